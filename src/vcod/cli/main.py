@@ -1,0 +1,37 @@
+"""The `vcod` command. Its subcommands import their work when they run, so that `--help` is quick."""
+
+import logging
+import sys
+
+import typer
+
+from vcod.cli.console import console
+from vcod.errors import VcodError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def overview() -> None:
+    """Find, label and benchmark camouflaged objects in video."""
+
+
+class _ConsoleHandler(logging.Handler):
+    """Prints above the progress bar instead of through it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        is_warning = record.levelno >= logging.WARNING
+        prefix = f"{record.levelname.lower()}: " if is_warning else ""
+        console.print(prefix + record.getMessage(), style="yellow" if is_warning else None)
+
+
+def main() -> None:
+    """Run a command, and turn the errors that users can act on into one line."""
+    logger = logging.getLogger("vcod")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_ConsoleHandler()]
+    try:
+        app()
+    except (VcodError, OSError) as error:
+        console.print(f"error: {error}", style="red")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""One model of clips and data sets, and the layouts and formats that hold them."""

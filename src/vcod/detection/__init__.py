@@ -1,0 +1,1 @@
+"""From frames to probability maps, objects and events."""

@@ -1,0 +1,1 @@
+"""Masks as PNG, RLE, polygons and boxes."""

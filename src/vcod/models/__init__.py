@@ -1,0 +1,1 @@
+"""OSCNet, its checkpoints and its inference runtimes."""

@@ -1,0 +1,1 @@
+"""What people look at: pages, plots, tables and overlays."""

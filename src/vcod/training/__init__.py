@@ -1,0 +1,1 @@
+"""Training samples, the loss and the loop."""
