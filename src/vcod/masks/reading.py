@@ -1,0 +1,137 @@
+"""Reading a mask file, however it was saved."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from vcod.arrays import Mask
+from vcod.errors import VcodError
+from vcod.masks.instances import MAX_ID, Instances, foreground
+from vcod.masks.limits import check_size
+
+
+class Encoding(Enum):
+    """What a layout says about the values in its mask files."""
+
+    ANY = auto()
+    """Nothing. A palette with colours holds ids; all else is one bright object on a dark ground."""
+    NON_ZERO = auto()
+    """One object, wherever the value is not 0."""
+    DAVIS = auto()
+    """Any palette holds ids, even a grey one."""
+    COLOURS = auto()
+    """Each colour other than black is an object."""
+
+
+def read_mask(path: Path, encoding: Encoding = Encoding.ANY) -> Mask:
+    """Every object in a file as one mask."""
+    values = _read(path, encoding)
+    return values if values.dtype == np.bool_ else foreground(values)
+
+
+def read_instances(path: Path, encoding: Encoding = Encoding.ANY) -> Instances:
+    """The object ids in a file. A mask that has none is object 1."""
+    return _read(path, encoding).view(np.uint8)
+
+
+def describe_oddity(path: Path) -> str | None:
+    """How a file departs from an 8-bit PNG that is indexed or 0/255, which is all that most tools read."""
+    with _opened(path) as (image, _):
+        if image.format != "PNG":
+            return f"{image.format} data"
+        if image.mode == "P":
+            return None
+        if image.mode != "L":
+            return f"mode {image.mode}"
+        levels = np.flatnonzero(image.histogram()).tolist()
+    if set(levels) <= {0, 255}:
+        return None
+    return f"values {'/'.join(map(str, levels))}" if len(levels) <= 4 else "soft edges"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[Image.Image, bytes]]:
+    try:
+        data = path.read_bytes()
+        with Image.open(BytesIO(data)) as image:
+            check_size(image.height, image.width)
+            yield image, data
+    except UnidentifiedImageError:
+        raise VcodError(f"{path}: not an image") from None
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError, VcodError) as error:
+        raise VcodError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _read(path: Path, encoding: Encoding) -> NDArray[Any]:
+    """A mask, or an instance map if the file holds ids."""
+    with _opened(path) as (image, data):
+        if encoding is Encoding.COLOURS:
+            return _number_colours(ImageOps.exif_transpose(image))
+        if (image.format, image.mode) == ("PNG", "L") and not image.info.keys() & {"exif", "transparency"}:
+            # The usual case, and most of the time that scoring takes. OpenCV decodes it sooner than Pillow.
+            levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+            if levels is None:
+                raise VcodError("the PNG data is damaged")
+        else:
+            upright = ImageOps.exif_transpose(image)
+            if upright.mode == "P" and (encoding is Encoding.DAVIS or _holds_ids(upright)):
+                indices = np.array(upright)
+                return indices != 0 if encoding is Encoding.NON_ZERO else indices
+            levels = _brightness(upright)
+        return levels != 0 if encoding is Encoding.NON_ZERO and image.format != "JPEG" else _bright(levels)
+
+
+def _holds_ids(image: Image.Image) -> bool:
+    """Whether a palette names objects, as opposed to being an editor's way to store a picture of a mask."""
+    used = np.flatnonzero(image.histogram())
+    palette = np.zeros((256, 3), np.uint8)
+    stored = np.reshape(image.getpalette() or [], (-1, 3))
+    palette[: len(stored)] = stored
+    colours = palette[used]
+    if not colours.any():
+        return len(used) > 1 and used[-1] <= MAX_ID
+    is_grey = (colours == colours[:, :1]).all()
+    is_ramp = (colours[:, 0] == used).all() and used[-1] < 128
+    return bool(is_ramp or not (is_grey or palette[0].any()))
+
+
+def _brightness(image: Image.Image) -> NDArray[Any]:
+    """One level per pixel, high on the object, whether colour or transparency draws it."""
+    if image.mode in ("I", "I;16", "I;16B", "F"):
+        return np.asarray(image)
+    red, green, blue, alpha = cv2.split(np.asarray(image.convert("RGBA")))
+    levels = np.maximum(np.maximum(red, green), blue)
+    if image.mode == "P" and not levels.any() and alpha.all():  # Saved with no palette at all.
+        return np.asarray(image)
+    visible = cv2.multiply(levels, alpha, scale=1 / 255)
+    if visible.any():
+        peak = int(visible.max())
+        is_grey = np.array_equal(red, green) and np.array_equal(green, blue)
+        # A colour's edge is at half of its own strength, which may be far from white.
+        return visible if is_grey else (visible >= (peak + 1) // 2).view(np.uint8)
+    return next((channel for channel in (levels, alpha) if np.ptp(channel)), visible)
+
+
+def _bright(levels: NDArray[Any]) -> Mask:
+    """Cut soft edges where the field's evaluators do, above 128 of 255. Low values alone are labels, like 0/1."""
+    peak = levels.max()
+    if levels.dtype.kind == "f" and peak <= 1:
+        return levels > 0.5
+    middle = 128 if peak <= 255 else 32768
+    return levels > (middle if peak > middle else 0)
+
+
+def _number_colours(image: Image.Image) -> Instances:
+    packed = np.asarray(image.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
+    colours = np.union1d(packed[packed != 0], [0])
+    if len(colours) - 1 > MAX_ID:
+        raise VcodError(f"{len(colours) - 1} colours are more than the {MAX_ID} objects that a frame can hold")
+    return np.searchsorted(colours, packed).astype(np.uint8)

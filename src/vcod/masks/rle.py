@@ -1,0 +1,62 @@
+"""Run-length encodings: COCO's compressed string, and plain runs along rows."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+import numpy as np
+from pycocotools import mask as coco
+
+from vcod.arrays import Mask
+from vcod.errors import VcodError
+from vcod.masks.limits import check_size
+
+
+class Rle(TypedDict):
+    """COCO's RLE, ready for JSON."""
+
+    size: list[int]
+    """[height, width]"""
+    counts: str
+
+
+def encode_rle(mask: Mask) -> Rle:
+    encoded = coco.encode(np.asfortranarray(mask, dtype=np.uint8))
+    return {"size": list(mask.shape), "counts": encoded["counts"].decode("ascii")}
+
+
+def decode_rle(rle: Rle) -> Mask:
+    # pycocotools leaves pixels uninitialised when the runs fall short, so they are unpacked here.
+    height, width = rle["size"]
+    return np.ascontiguousarray(from_runs(_unpack(rle["counts"]), width, height).T)
+
+
+def to_runs(mask: Mask) -> list[int]:
+    """Lengths of the alternating runs along rows, background first, so the first may be 0."""
+    flat = mask.ravel()
+    changes = np.flatnonzero(np.diff(flat, prepend=False))
+    return np.diff(changes, prepend=0, append=flat.size).tolist()
+
+
+def from_runs(runs: Sequence[int], height: int, width: int) -> Mask:
+    check_size(height, width)
+    if sum(runs) != height * width or min(runs, default=0) < 0:
+        raise VcodError(f"the runs of a mask cover {sum(runs)} pixels, not its {height * width}")
+    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(height, width)
+
+
+def _unpack(counts: str) -> list[int]:
+    """A character holds five bits and a "more" flag. From the fourth, a run is relative to the one two back."""
+    runs: list[int] = []
+    value = shift = 0
+    for character in counts:
+        bits = ord(character) - 48
+        if not 0 <= bits < 64 or shift > 30:
+            raise VcodError(f"{counts[:20]!r} is not the start of a COCO RLE string")
+        value |= (bits & 0x1F) << shift
+        shift += 5
+        if not bits & 0x20:
+            if bits & 0x10:
+                value -= 1 << shift
+            runs.append(value + (runs[-2] if len(runs) > 2 else 0))
+            value = shift = 0
+    return runs
