@@ -1,0 +1,61 @@
+"""One Matplotlib style for every report, fit to go into a paper unchanged.
+
+with paper_style():
+    figure = new_figure()
+    figure.subplots().plot(x, y)
+    save_figure(figure, folder / "curve")  # curve.svg for the page and curve.pdf for LaTeX
+"""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import matplotlib
+from cycler import cycler
+from matplotlib.figure import Figure
+
+from vcod.files import replacing
+
+COLUMN_INCHES = 3.4
+"""The width of one column of a two-column paper."""
+PAGE_INCHES = 7.0
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+"""After Okabe and Ito, whose palette stays distinct under the common kinds of colour blindness."""
+
+
+def paper_style() -> AbstractContextManager[None]:
+    """Make and save figures inside this block. A notebook's own settings return after it."""
+    return matplotlib.rc_context(
+        {
+            "font.family": "sans-serif",
+            "font.size": 8,
+            "axes.titlesize": 9,
+            "axes.prop_cycle": cycler(color=COLOURS),
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "axes.linewidth": 0.6,
+            "axes.axisbelow": True,
+            "grid.color": "#e3e3e3",
+            "grid.linewidth": 0.5,
+            "xtick.major.width": 0.6,
+            "ytick.major.width": 0.6,
+            "lines.linewidth": 1.3,
+            "legend.frameon": False,
+            "text.usetex": False,
+            "text.parse_math": False,  # A clip or method named with dollar signs is text.
+            "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+            "svg.hashsalt": "vcod",  # The same data gives the same file.
+        }
+    )
+
+
+def new_figure(width_inches: float = COLUMN_INCHES, height_inches: float = 2.4) -> Figure:
+    """A figure outside pyplot, so it needs no display and is freed like any other object."""
+    return Figure(figsize=(width_inches, height_inches), layout="constrained")
+
+
+def save_figure(figure: Figure, stem: Path) -> None:
+    """Write `stem`.svg and `stem`.pdf."""
+    for suffix, undated in ((".svg", {"Date": None}), (".pdf", {"CreationDate": None})):
+        with replacing(stem.with_name(stem.name + suffix)) as partial:
+            figure.savefig(partial, dpi=300, metadata=undated)
