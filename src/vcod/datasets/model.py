@@ -115,7 +115,7 @@ class Dataset:
     """Terms beyond the defaults that the data set declares, used or not."""
 
     def __post_init__(self) -> None:
-        _check_names([clip.name for clip in self.clips], f"clip of {self.root}", nested=True)
+        _check_names([clip.name for clip in self.clips], f"clip of {self.root}")
 
     def samples(self) -> Iterator[tuple[Clip, Sample]]:
         return ((clip, frame) for clip in self.clips for frame in clip.frames)
@@ -127,11 +127,10 @@ class Dataset:
         return tuple(dict.fromkeys([*VOCABULARIES.get(attribute, ()), *declared, *used]))
 
 
-def _check_names(names: list[str], kind: str, *, nested: bool = False) -> None:
+def _check_names(names: list[str], kind: str) -> None:
     """Names become the paths of outputs, which must neither collide nor leave their folder."""
     for name, count in Counter(names).items():
-        parts = name.split("/") if nested else [name]
-        if any(part in ("", ".", "..") or "/" in part or "\\" in part or "\0" in part for part in parts):
+        if name in ("", ".", "..") or not set(name).isdisjoint("/\\\0"):
             raise VcodError(f"{name!r} cannot name a {kind}, as it is not a plain file name")
         if count > 1:
             raise VcodError(f"more than one {kind} is named {name!r}")

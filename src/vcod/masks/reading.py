@@ -133,5 +133,7 @@ def _number_colours(image: Image.Image) -> Instances:
     packed = np.asarray(image.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
     colours = np.union1d(packed[packed != 0], [0])
     if len(colours) - 1 > MAX_ID:
-        raise VcodError(f"{len(colours) - 1} colours are more than the {MAX_ID} objects that a frame can hold")
+        raise VcodError(
+            f"{len(colours) - 1} colours are more than the {MAX_ID} objects that a frame can hold"
+        )
     return np.searchsorted(colours, packed).astype(np.uint8)

@@ -1,0 +1,88 @@
+"""Recognising a data set from the folder it was downloaded to."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+from vcod.datasets.conventions import holds_clips, split_named
+from vcod.datasets.layouts import davis, folders
+from vcod.datasets.model import Clip, Dataset
+from vcod.errors import VcodError
+from vcod.media.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_entries, natural_key
+
+_LAYOUTS = (davis, folders)
+_MAX_DEPTH = 5
+
+
+class _Found(NamedTuple):
+    folder: Path
+    layout: ModuleType | None
+    """None for a folder that holds footage but is no part of a data set."""
+    split: str | None
+
+
+def is_dataset(path: Path) -> bool:
+    """Whether a folder holds data sets and no other footage. Only names are read."""
+    if not path.is_dir():
+        return False
+    found = (item.layout for item in _search(path, None))
+    return bool(next(found, None)) and all(found)
+
+
+def open_dataset(path: str | os.PathLike[str]) -> Dataset:
+    """List the clips in any known layout, at `path` or a few folders below it."""
+    root = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user gave it)
+    if not root.is_dir():
+        raise VcodError(f"{path}: {'not a folder' if root.exists() else 'no such folder'}")
+    if root.name.lower() in folders.MASK_FOLDERS and not is_dataset(root):
+        root = root.parent
+    clips, layouts = [], set()
+    for folder, layout, split in _search(root, _split_above(root)):
+        for clip in layout.read(folder) if layout else ():
+            clips.append(replace(clip, attributes={"split": split, **clip.attributes}) if split else clip)
+            layouts.add(layout.__name__.rpartition(".")[2])
+    if not clips:
+        raise VcodError(
+            f"{path}: no data set found. Expected Imgs/ and GT/ folders, or a layout such as MoCA-Mask or DAVIS"
+        )
+    return Dataset(root.name, root, ", ".join(sorted(layouts)), _named_apart(clips, root))
+
+
+def _search(folder: Path, split: str | None, depth: int = 0) -> Iterator[_Found]:
+    if not holds_clips(folder.parent.name):
+        split = split_named(folder.name) or split
+    if layout := next((layout for layout in _LAYOUTS if layout.matches(folder)), None):
+        yield _Found(folder, layout, split)
+        return
+    entries = list_entries(folder)
+    # A picture at the top is the data set's teaser.
+    footage = VIDEO_SUFFIXES | IMAGE_SUFFIXES if depth else VIDEO_SUFFIXES
+    if any(entry.suffix.lower() in footage for entry in entries):
+        yield _Found(folder, None, split)
+    for child in filter(Path.is_dir, entries if depth < _MAX_DEPTH else []):
+        yield from _search(child, split, depth + 1)
+
+
+def _split_above(root: Path) -> str | None:
+    """Only the long names that data sets use count here: `~/test/` says nothing of what is kept in it."""
+    names = (parent.name for parent in root.parents[:2])
+    return next((split_named(name) for name in names if holds_clips(name) or "dataset" in name.lower()), None)
+
+
+def _named_apart(clips: list[Clip], root: Path) -> tuple[Clip, ...]:
+    """Add parent folders to names that collide, even if only on a disk that ignores case."""
+    parents = [list((clip.folder or root).relative_to(root).parts[:-1]) for clip in clips]
+    names = [clip.name for clip in clips]
+    for _ in range(_MAX_DEPTH + 1):
+        alike = defaultdict(list)
+        for index, name in enumerate(names):
+            alike[name.casefold()].append(index)
+        for index in (index for group in alike.values() if len(group) > 1 for index in group):
+            if parents[index]:
+                names[index] = f"{parents[index].pop()}_{names[index]}"
+    renamed = (replace(clip, name=name) for clip, name in zip(clips, names, strict=True))
+    return tuple(sorted(renamed, key=lambda clip: natural_key(clip.name)))

@@ -1,0 +1,69 @@
+"""Joining a folder of images to a folder of masks."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from vcod.datasets.labels import MaskFile
+from vcod.datasets.model import Sample
+from vcod.errors import VcodError
+from vcod.masks import Encoding
+from vcod.media.listing import list_folders, list_images, natural_key
+
+_MASK_SUFFIX = re.compile(r"[_-](gt|mask|segmentation)$", re.IGNORECASE)
+
+
+def frame_number(name: str) -> int | None:
+    """The last number in a name."""
+    numbers = re.findall(r"\d+", name)
+    return int(numbers[-1]) if numbers else None
+
+
+def subfolders(folder: Path) -> dict[str, Path]:
+    """By lower-case name, since archives and their copies differ in case."""
+    return {path.name.lower(): path for path in list_folders(folder)}
+
+
+def by_stem(folder: Path | None) -> dict[str, Path]:
+    """The images in a folder, if there is such a folder."""
+    found: dict[str, Path] = {}
+    for path in list_images(folder) if folder and folder.is_dir() else []:
+        if (other := found.setdefault(path.stem, path)) != path:
+            raise VcodError(f"{other} and {path.name} name the same frame: keep one of them")
+    return found
+
+
+def loose_name(name: str) -> object:
+    """What an image and its mask share when they differ in case, zero padding or a suffix such as `_gt`."""
+    return tuple(natural_key(_MASK_SUFFIX.sub("", name))[0])
+
+
+def pair(
+    images: Path | None,
+    masks: Path | None,
+    encoding: Encoding = Encoding.ANY,
+    key: Callable[[str], object] = loose_name,
+) -> tuple[Sample, ...]:
+    """A sample for each image, and for each mask without one. Equal stems pair first, then equal unique keys."""
+    image_files, mask_files = by_stem(images), by_stem(masks)
+    spare_images = _by_unique_key(image_files.keys() - mask_files.keys(), key)
+    for shared, stem in _by_unique_key(mask_files.keys() - image_files.keys(), key).items():
+        name = spare_images.get(shared) or _MASK_SUFFIX.sub("", stem)
+        if name and name not in mask_files:
+            mask_files[name] = mask_files.pop(stem)
+    return tuple(
+        Sample(
+            name,
+            image_files.get(name),
+            MaskFile(mask_files[name], encoding) if name in mask_files else None,
+            number=frame_number(name),
+        )
+        for name in sorted(image_files.keys() | mask_files.keys(), key=natural_key)
+    )
+
+
+def _by_unique_key(stems: set[str], key: Callable[[str], object]) -> dict[object, str]:
+    keys = {stem: key(stem) for stem in sorted(stems)}
+    counts = Counter(keys.values())
+    return {shared: stem for stem, shared in keys.items() if counts[shared] == 1}
