@@ -6,9 +6,13 @@ import sys
 import typer
 
 from vcod.cli.console import console
+from vcod.cli.demo import demo
+from vcod.cli.detect import detect
 from vcod.errors import VcodError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(demo)
+app.command()(detect)
 
 
 @app.callback()

@@ -1,0 +1,90 @@
+"""`vcod detect`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from vcod.cli.console import console, progress_bar
+
+if TYPE_CHECKING:
+    from vcod.api.batch import Results
+
+
+def detect(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT...", readable=False, help="Videos, images, folders or data sets."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+    mode: Annotated[Literal["fast"], typer.Option(help="fast: each frame with the one before.")] = "fast",
+    fps: Annotated[str, typer.Option(metavar="N|all", help="Frames to examine per second of video.")] = "6",
+    stills: Annotated[bool, typer.Option("--stills", help="A folder's images are unrelated.")] = False,
+    weights: Annotated[
+        str, typer.Option(metavar="W", help="Shipped weights, or a path to your own.")
+    ] = "small",
+    device: Annotated[str, typer.Option(metavar="D", help="auto, cpu, cuda or mps.")] = "auto",
+    threshold: Annotated[
+        float, typer.Option(metavar="P", help="The probability from which a pixel is part of an object.")
+    ] = 0.5,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="X,Y,W,H", help="A region in pixels to leave out. Repeatable.")
+    ] = None,
+    events_only: Annotated[
+        bool, typer.Option("--events-only", help="Write no PNGs and no overlay videos.")
+    ] = False,
+) -> None:
+    """Find camouflaged objects, and write masks, overlay videos and a report."""
+    rate = _rate(fps)
+    regions = [_region(text) for text in ignore or ()]
+    from vcod.api.detect import detect
+
+    with progress_bar() as progress:
+        results = detect(
+            inputs,
+            out,
+            mode=mode,
+            fps=rate,
+            stills=stills,
+            weights=weights,
+            device=device,
+            threshold=threshold,
+            ignore=regions,
+            events_only=events_only,
+            progress=progress,
+        )
+    conclude(results)
+
+
+def conclude(results: "Results") -> None:
+    """Say what was found and where the report is, and fail unless every input was read in full."""
+    if clips := results.clips:
+        events = _counted(sum(len(clip.events) for clip in clips), "event")
+        with_events = sum(bool(clip.events) for clip in clips)
+        frames = _counted(sum(clip.frames for clip in clips), "frame")
+        console.print(f"Found {events} in {with_events} of {_counted(len(clips), 'clip')} ({frames}).")
+        console.print(f"Report: {results.report.absolute()}")
+    if not results.is_complete:
+        if clips:
+            incomplete = len(results.failures) + sum(bool(clip.losses) for clip in clips)
+            console.print(f"{_counted(incomplete, 'input')} could not be processed in full.", style="red")
+        raise typer.Exit(1)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _rate(text: str) -> float | Literal["all"]:
+    try:
+        return "all" if text == "all" else float(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is neither a number nor 'all'", param_hint="--fps") from None
+
+
+def _region(text: str) -> tuple[int, int, int, int]:
+    try:
+        x, y, width, height = map(int, text.split(","))
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not X,Y,W,H in whole pixels", param_hint="--ignore") from None
+    return x, y, width, height

@@ -1,0 +1,1 @@
+"""Procedural clips of a camouflaged animal, with exact masks."""

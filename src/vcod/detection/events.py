@@ -1,0 +1,107 @@
+"""Events: each object's stretches of visibility."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from vcod.detection.findings import Findings, has_left
+from vcod.masks.boxes import Box
+
+
+@dataclass(frozen=True)
+class Moment:
+    frame: str
+    """The frame's name."""
+    number: int
+    time_seconds: float | None
+    """In the source video. Images have none."""
+    clock_seconds: float
+    """In the overlay video."""
+
+    @classmethod
+    def of(cls, findings: Findings) -> "Moment":
+        frame = findings.frame
+        return cls(frame.name, frame.number, frame.time_seconds, findings.clock_seconds)
+
+
+@dataclass(frozen=True)
+class Event:
+    object_id: int
+    start: Moment
+    end: Moment
+    """The last frame on which the object was seen."""
+    best: Moment
+    """The frame with the highest confidence. The fields below describe the object there."""
+    confidence: float
+    box: Box
+    area_pixels: int
+    area_share: float
+    """Of the picture, from 0 to 1."""
+    frames_seen: int
+    file: str | None = None
+    """The absolute path of the video, or of the best frame's image."""
+    captured: datetime | None = None
+    """When the first frame was recorded, if its file says."""
+
+
+@dataclass
+class _Stretch:
+    object_id: int
+    start: Moment
+    end: Moment
+    best: Findings
+    frames_seen: int = 1
+
+    def extend(self, findings: Findings) -> None:
+        self.end = Moment.of(findings)
+        self.frames_seen += 1
+        self.best = max(self.best, findings, key=self._merit)
+
+    def _merit(self, findings: Findings) -> tuple[float, int]:
+        blob = findings.objects[self.object_id]
+        return blob.confidence, blob.area_pixels
+
+    def event(self) -> Event:
+        blob = self.best.objects[self.object_id]
+        height, width = self.best.frame.pixels.shape[:2]
+        return Event(
+            object_id=self.object_id,
+            start=self.start,
+            end=self.end,
+            best=Moment.of(self.best),
+            confidence=blob.confidence,
+            box=blob.box,
+            area_pixels=blob.area_pixels,
+            area_share=blob.area_pixels / (height * width),
+            frames_seen=self.frames_seen,
+        )
+
+
+class EventFinder:
+    """Calls `on_event` with each event and its best frame as soon as it is over, and then forgets both."""
+
+    def __init__(self, on_event: Callable[[Event, Findings], None]) -> None:
+        self._on_event = on_event
+        self._open: dict[int, _Stretch] = {}
+
+    def add(self, findings: Findings) -> None:
+        if findings.starts_scene:
+            self.finish()
+        for object_id in findings.objects:
+            if object_id in self._open:
+                self._open[object_id].extend(findings)
+            else:
+                now = Moment.of(findings)
+                self._open[object_id] = _Stretch(object_id, now, now, findings)
+        for stretch in list(self._open.values()):
+            if has_left(stretch.end.clock_seconds, findings.clock_seconds):
+                self._close(stretch)
+
+    def finish(self) -> None:
+        """End the events that are still going on."""
+        for stretch in list(self._open.values()):
+            self._close(stretch)
+
+    def _close(self, stretch: _Stretch) -> None:
+        del self._open[stretch.object_id]
+        self._on_event(stretch.event(), stretch.best)

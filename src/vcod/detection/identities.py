@@ -1,0 +1,61 @@
+"""Gives objects ids that hold from frame to frame."""
+
+from itertools import count
+
+import numpy as np
+
+from vcod.detection.findings import Findings, clock_seconds, has_left
+from vcod.detection.objects import Blob
+from vcod.masks.boxes import Box
+from vcod.media.frame import Frame
+
+
+class Linker:
+    """Matches one clip's blobs, frame after frame, to the objects seen lately. No id is used twice."""
+
+    def __init__(self) -> None:
+        self._new_ids = count(1)
+        self._positions = count()
+        self._last_seen: dict[int, tuple[Box, float]] = {}
+
+    def link(self, frame: Frame, blobs: list[Blob], starts_scene: bool) -> Findings:
+        now_seconds = clock_seconds(frame, next(self._positions))
+        if starts_scene:
+            self._last_seen.clear()
+        matches = self._match(blobs)
+        objects = {matches.get(index) or next(self._new_ids): blob for index, blob in enumerate(blobs)}
+        self._last_seen |= {object_id: (blob.box, now_seconds) for object_id, blob in objects.items()}
+        self._last_seen = {
+            object_id: (box, seconds)
+            for object_id, (box, seconds) in self._last_seen.items()
+            if not has_left(seconds, now_seconds)
+        }
+        return Findings(frame, objects, starts_scene, now_seconds)
+
+    def _match(self, blobs: list[Blob]) -> dict[int, int]:
+        """Ids by blob index, taking the likeliest pairs first."""
+        known_ids = list(self._last_seen)
+        likeness = _likeness([blob.box for blob in blobs], [box for box, _ in self._last_seen.values()])
+        matches = {}
+        while likeness.any():
+            index, known = np.unravel_index(likeness.argmax(), likeness.shape)
+            matches[int(index)] = known_ids[known]
+            likeness[index] = likeness[:, known] = 0
+        return matches
+
+
+def _likeness(first: list[Box], second: list[Box]) -> np.ndarray:
+    """The IoU of every pair, after each box has grown on all sides by its longer side.
+
+    At six frames a second a small animal can clear its own length, and then plain boxes do not meet.
+    """
+
+    def grown(boxes: list[Box]) -> tuple[np.ndarray, np.ndarray]:
+        corner, size = np.hsplit(np.array(boxes, float).reshape(-1, 4), 2)
+        margin = size.max(axis=1, keepdims=True)
+        return corner - margin, corner + size + margin
+
+    (start, end), (other_start, other_end) = grown(first), grown(second)
+    overlap = np.minimum(end[:, None], other_end) - np.maximum(start[:, None], other_start)
+    shared = overlap.clip(min=0).prod(axis=2)
+    return shared / ((end - start).prod(axis=1)[:, None] + (other_end - other_start).prod(axis=1) - shared)

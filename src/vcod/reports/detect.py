@@ -1,0 +1,86 @@
+"""The two files that describe a whole results folder: `events.csv` and `index.html`."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from vcod.detection.events import Event, Moment
+from vcod.reports.detect_files import ClipFiles, ClipSummary, finished_clips
+from vcod.reports.overlay import object_colour
+from vcod.reports.pages import write_page
+from vcod.reports.spreadsheet import write_csv
+
+PAGE = "index.html"
+EVENTS = "events.csv"
+_COLUMNS = (
+    *("source", "clip", "object", "start_seconds", "end_seconds", "start_frame", "end_frame"),
+    *("best_frame", "best_seconds", "confidence", "area_pixels", "area_percent"),
+    *("x", "y", "width", "height", "frames_seen", "capture_time"),
+)
+
+
+def write_report(out: Path, failures: Sequence[str] = ()) -> None:
+    """Describe all the clips in `out`, and name the inputs that could not be processed."""
+    clips = finished_clips(out)
+    write_csv(out / EVENTS, _COLUMNS, (row for clip in clips for row in _rows(clip)))
+    likeliest_first = sorted(
+        clips, key=lambda clip: -max((event.confidence for event in clip.events), default=0)
+    )
+    write_page(
+        out / PAGE,
+        "detect.html",
+        clips=[clip for clip in likeliest_first if not clip.stills],
+        albums=[clip for clip in likeliest_first if clip.stills],
+        pictures=sorted(_pictures(clips), key=lambda picture: -picture[2].confidence),
+        failures=failures,
+        files_of=partial(ClipFiles, Path()),
+        colour=object_colour,
+        clock=_clock,
+        when=_when,
+    )
+
+
+def _rows(clip: ClipSummary) -> Iterator[tuple[object, ...]]:
+    for event in sorted(clip.events, key=lambda event: (event.start.clock_seconds, event.object_id)):
+        start, end, best = event.start, event.end, event.best
+        yield (
+            *(event.file, clip.name, event.object_id, _seconds(start), _seconds(end), start.frame, end.frame),
+            *(
+                best.frame,
+                _seconds(best),
+                event.confidence,
+                event.area_pixels,
+                round(100 * event.area_share, 3),
+            ),
+            *map(int, event.box),
+            event.frames_seen,
+            event.captured and event.captured.isoformat(timespec="seconds"),
+        )
+
+
+def _pictures(clips: list[ClipSummary]) -> Iterator[tuple[ClipSummary, int, Event]]:
+    """Each still with something in it, once, with its likeliest event and that event's index."""
+    for clip in clips:
+        if clip.stills:
+            ranked = sorted(enumerate(clip.events), key=lambda pair: pair[1].confidence)
+            yield from {event.best.frame: (clip, index, event) for index, event in ranked}.values()
+
+
+def _seconds(moment: Moment) -> float | None:
+    return None if moment.time_seconds is None else round(moment.time_seconds, 3)
+
+
+def _clock(seconds: float) -> str:
+    """As a player shows time: 0:07.5, or 1:02:03 from an hour on."""
+    minutes, tenths = divmod(round(10 * seconds), 600)
+    if minutes < 60:
+        return f"{minutes}:{tenths / 10:04.1f}"
+    return f"{minutes // 60}:{minutes % 60:02d}:{tenths // 10:02d}"
+
+
+def _when(event: Event) -> str:
+    ends = (
+        end.frame if end.time_seconds is None else _clock(end.time_seconds)
+        for end in (event.start, event.end)
+    )
+    return " – ".join(dict.fromkeys(ends))

@@ -1,0 +1,98 @@
+"""Where one clip's results lie, and the summary from which the report is built."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from vcod.detection.events import Event
+from vcod.errors import VcodError
+from vcod.files import replacing
+
+# Hidden, so that no search for inputs or for predictions looks inside.
+ASSETS = ".vcod"
+_SUMMARY = "clip.json"
+
+
+@dataclass(frozen=True)
+class ClipFiles:
+    out: Path
+    name: str
+
+    @property
+    def masks(self) -> Path:
+        return self.out / self.name
+
+    @property
+    def records(self) -> Path:
+        return self.out / f"{self.name}.jsonl"
+
+    @property
+    def overlay(self) -> Path:
+        return self.out / f"{self.name}.overlay.mp4"
+
+    @property
+    def assets(self) -> Path:
+        # Names that differ only in case are one file on macOS and Windows.
+        digest = hashlib.sha256(ascii(self.name.casefold()).encode())
+        return self.out / ASSETS / digest.hexdigest()[:16]
+
+    @property
+    def summary(self) -> Path:
+        return self.assets / _SUMMARY
+
+    @property
+    def poster(self) -> Path:
+        return self.assets / "poster.jpg"
+
+    def mask(self, frame_name: str) -> Path:
+        return self.masks / f"{frame_name}.png"
+
+    def thumbnail(self, event_index: int) -> Path:
+        return self.assets / f"{event_index}.jpg"
+
+
+class ClipSummary(BaseModel):
+    """Saved before a clip's first result, which marks its files as ours, and again after its last."""
+
+    version: Literal[1] = 1
+    name: str
+    source: str | None
+    """The absolute path of the video, image or folder. Arrays have none."""
+    captured: datetime | None = None
+    """When the recording began, if the file says."""
+    stills: bool = False
+    job: str = ""
+    """Equal for two attempts at the same work, so that the second may go on from the first."""
+    finished: bool = False
+    has_overlay: bool = False
+    frames: int = 0
+    clock_seconds: float = 0
+    """When the overlay video shows the last frame."""
+    events: list[Event] = []
+    """In the order in which they ended."""
+    losses: list[str] = []
+    """What could not be read."""
+
+    @classmethod
+    def load(cls, path: Path) -> "ClipSummary":
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except ValidationError as error:
+            raise VcodError(
+                f"{path} is damaged or from a newer vcod: choose another output folder"
+            ) from error
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as partial:
+            partial.write_text(self.model_dump_json(), encoding="utf-8")
+
+
+def finished_clips(out: Path) -> list[ClipSummary]:
+    """Every clip whose results are in `out`, whichever run made them."""
+    clips = map(ClipSummary.load, out.glob(f"{ASSETS}/*/{_SUMMARY}"))
+    present = (clip for clip in clips if clip.finished and ClipFiles(out, clip.name).records.exists())
+    return sorted(present, key=lambda clip: clip.name)
