@@ -1,27 +1,25 @@
 """From what a user points at to named clips."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vcod.api.input_names import name_clips
+from vcod.api.input_search import Failure as Failure
+from vcod.api.input_search import Footage, absolute, search
+from vcod.errors import VcodError
+from vcod.media.sequence import ArraySource
 from vcod.media.source import Source
 
 Input: TypeAlias = str | os.PathLike[str] | NDArray[np.uint8] | Source
 """A video, an image, a folder, a data set, or RGB pixels shaped ([frames,] height, width, 3)."""
-
-
-@dataclass(frozen=True)
-class Failure:
-    """An input that cannot be read."""
-
-    path: Path | None
-    message: str
-    """One line that names the input and the cause."""
 
 
 @dataclass(frozen=True)
@@ -34,5 +32,52 @@ def find_sources(inputs: Input | Iterable[Input], *, out: Path | None = None, st
     """Find the clips in `inputs`, and give each a name under which it can write into `out`.
 
     No `out/<name>/`, `out/<name>.jsonl` or `out/<name>.overlay.mp4` is an input or another clip's output.
+    A list of single pictures as arrays is one clip.
     """
-    raise NotImplementedError
+    given = [inputs] if isinstance(inputs, str | os.PathLike | np.ndarray | Source) else list(inputs)
+    result, clips = Inputs(), {}
+    for found in _find(given, stills):
+        if isinstance(found, Failure):
+            result.failures.append(found)
+        else:  # Footage that is reached twice, such as by its name and through its folder, counts once.
+            place = (found.files[0].resolve(), found.files[-1].resolve()) if found.files else len(clips)
+            clips.setdefault(place, found)
+    # Named before they are opened, so that mending a bad file renames no other.
+    for clip, name in zip(clips.values(), name_clips(list(clips.values()), out), strict=True):
+        try:
+            result.sources.append(clip.open(name))
+        except VcodError as error:
+            result.failures.append(Failure(clip.path, str(error)))
+    if not result.sources and not result.failures:
+        cause = (
+            f"{given[0]}: this is an earlier run's output or litter, not footage" if given else "no inputs"
+        )
+        result.failures.append(Failure(None, cause))
+    return result
+
+
+def _find(given: list[Input], stills: bool) -> Iterator[Footage | Failure]:
+    pictures = [item for item in given if isinstance(item, np.ndarray) and item.ndim == 3]
+    if given and len(pictures) == len(given):
+        yield Footage("array", None, partial(ArraySource, pictures=pictures, stills=stills))
+        return
+    for item in given:
+        if isinstance(item, np.ndarray):
+            frames = item if item.ndim == 4 else item[None]
+            yield Footage("array", None, partial(ArraySource, pictures=frames, stills=stills))
+        elif isinstance(item, Source):
+            parent = item.path and absolute(item.path).parent
+            yield Footage(item.name, item.path, partial(_adopt, item, stills), item.files, parent)
+        elif not os.fspath(item):  # An unset shell variable, which `Path` would read as this whole folder.
+            yield Failure(None, "an input's path is empty")
+        else:
+            try:
+                yield from search(Path(item), stills)
+            except OSError as error:
+                yield Failure(Path(item), f"{error.filename or item}: {error.strerror}")
+
+
+def _adopt(source: Source, stills: bool, name: str) -> Source:
+    adopted = copy(source)
+    adopted.name, adopted.stills = name, source.stills or stills
+    return adopted

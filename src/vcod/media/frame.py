@@ -15,3 +15,8 @@ class Frame:
     """The source frame number: from 0 in a video, and in a folder the number in the file's name."""
     time_seconds: float | None = None
     """From the video's first timestamp. Images have none."""
+
+
+def numbered_name(number: int) -> str:
+    """The name of a frame that has no file of its own."""
+    return f"{number:05d}"

@@ -62,6 +62,13 @@ def image_size(path: Path) -> tuple[int, int]:
         return (image.width, image.height) if is_sideways else (image.height, image.width)
 
 
+def page_count(path: Path) -> int:
+    """The pictures in a stack or animation, of which `read_image` gives the first."""
+    with open_image(path) as image:
+        # Cameras pack previews and depth maps into a JPEG as further pictures.
+        return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+
+
 def image_capture_time(path: Path) -> datetime | None:
     """When the camera says it took the image, with a time zone if it recorded one."""
     with open_image(path) as image:

@@ -3,29 +3,24 @@
 import re
 from pathlib import Path
 
-IMAGE_SUFFIXES = frozenset(
-    {
-        ".avif",
-        ".bmp",
-        ".jfif",
-        ".jp2",
-        ".jpe",
-        ".jpeg",
-        ".jpg",
-        ".pgm",
-        ".png",
-        ".ppm",
-        ".tif",
-        ".tiff",
-        ".webp",
-    }
-)
-VIDEO_SUFFIXES = frozenset(
-    ".264 .265 .3gp .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2ts .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg "  # noqa: SIM905
-    ".mts .mxf .ogv .ts .vob .webm .wmv .y4m".split()
-)
+# fmt: off
+IMAGE_SUFFIXES = frozenset({
+    ".avif", ".bmp", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff",
+    ".webp",
+})
+VIDEO_SUFFIXES = frozenset({
+    ".264", ".265", ".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".h264", ".h265", ".hevc", ".m2ts", ".m4v",
+    ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob",
+    ".webm", ".wmv", ".y4m",
+})
+UNREADABLE_SUFFIXES = frozenset({".arw", ".cr2", ".cr3", ".dcm", ".dng", ".heic", ".heif", ".nef", ".raf"})
+"""Pictures that need converting first. A folder's owner is told of them, where other files are ignored."""
 
-_SYSTEM_FOLDERS = frozenset({"__macosx", "$recycle.bin", "system volume information", "@eadir", "lost+found"})
+_LITTER = frozenset({
+    "$recycle.bin", "@eadir", "__macosx", "desktop.ini", "lost+found", "system volume information",
+    "thumbs.db",
+})
+# fmt: on
 
 
 def natural_key(name: str | Path) -> tuple[list[str | int], str]:
@@ -36,7 +31,7 @@ def natural_key(name: str | Path) -> tuple[list[str | int], str]:
 
 def is_litter(path: Path) -> bool:
     """Whether an operating system or an unfinished write left this, as with `._x.jpg` and `__MACOSX`."""
-    return path.name.startswith(".") or path.name.casefold() in _SYSTEM_FOLDERS
+    return path.name.startswith(".") or path.name.casefold() in _LITTER
 
 
 def list_entries(folder: Path) -> list[Path]:

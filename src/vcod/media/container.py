@@ -1,0 +1,86 @@
+"""Opening a video file so that FFmpeg reads that file and nothing else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from vcod.errors import VcodError
+from vcod.media.limits import MAX_PIXELS, check_size
+
+# FFmpeg goes by content, so `clip.mp4` could be a playlist of addresses or other files. These formats hold
+# their own pictures and refer to nothing.
+_FORMATS = "asf,avi,dv,flv,gif,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg"
+_CONTAINER_OPTIONS = {
+    "format_whitelist": _FORMATS + ",yuv4mpegpipe",
+    "protocol_whitelist": "file",
+    # Reads an AVI by its index. Otherwise damage drops frames unnoticed, and later ones take their times.
+    "fflags": "+sortdts",
+}
+# For files whose header lies or whose size changes. Decoders count their padding too.
+_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS + MAX_PIXELS // 16)}
+
+
+@contextmanager
+def open_video(path: Path, *, header_only: bool = False) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    """Yield the file and its main video stream. FFmpeg decodes a few frames unless `header_only`."""
+    options = _CONTAINER_OPTIONS | ({"codec_whitelist": "none"} if header_only else {})
+    try:
+        container = av.open(
+            f"file:{path}",
+            options=dict(_DECODER_OPTIONS),
+            container_options=options,
+            metadata_errors="replace",
+        )
+    except av.FFmpegError as error:
+        raise VcodError(f"{path}: {_why_unopened(path, error)}") from error
+    with container:
+        yield container, _main_stream(container, path)
+
+
+def check_header(path: Path) -> None:
+    """Refuse what is no video, or is beyond the size limit, without decoding any of it."""
+    with open_video(path, header_only=True) as (_, stream):
+        check_size(stream.height, stream.width, path)
+
+
+def recorded_at(container: InputContainer) -> datetime | None:
+    """When the recording began, if the file says."""
+    tags = {key.lower(): value for key, value in container.metadata.items()}
+    # Apple's tag has the local time zone, and survives an export that resets the other.
+    for key in ("com.apple.quicktime.creationdate", "creation_time"):
+        try:
+            time = datetime.fromisoformat(tags.get(key, ""))
+        except ValueError:
+            continue
+        if time.year > 1970:  # Clocks that were never set say 1904 or 1970.
+            return time
+    return None
+
+
+def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
+    videos = [video for video in container.streams.video if Disposition.attached_pic not in video.disposition]
+    if not videos:
+        raise VcodError(f"{path}: the file has {'audio but ' if container.streams.audio else ''}no video")
+    decodable = [video for video in videos if video.codec_context is not None]
+    if not decodable:
+        raise VcodError(f"{path}: the video's codec is unknown")
+    # Cameras add small preview streams.
+    stream = max(decodable, key=lambda video: video.width * video.height)
+    stream.codec_context.options = dict(_DECODER_OPTIONS)
+    return stream
+
+
+def _why_unopened(path: Path, error: av.FFmpegError) -> str:
+    if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError):
+        return str(error.strerror)
+    if path.stat().st_size == 0:
+        return "the file is empty"
+    with path.open("rb") as file:
+        if file.read(8)[4:] == b"ftyp":
+            return "the file has no readable video index, as when a recording or a copy is cut short"
+    return "not a video in a known format"

@@ -1,0 +1,172 @@
+"""Decoding a video in order or from a keyframe, giving every frame its number and time."""
+
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import chain, dropwhile
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from vcod.media.container import open_video
+from vcod.media.timeline import Index, Keyframe, Timeline
+
+# Up to here one thread keeps well ahead of a detector, and more would only take CPU time from it.
+_SINGLE_THREAD_PIXELS = 1280 * 720
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """A frame that is not yet converted to RGB, since most are never needed."""
+
+    number: int
+    time_seconds: float
+    picture: av.VideoFrame
+
+
+@dataclass
+class Tally:
+    """What one reading of a video lost."""
+
+    rejected_packets: int = 0
+    missing_frames: int = 0
+    first_missing: int | None = None
+    damaged_frames: int = 0
+    first_damaged: int | None = None
+    faults: list[str] = field(default_factory=list)
+
+    def miss(self, numbers: range) -> None:
+        if numbers and self.first_missing is None:
+            self.first_missing = numbers[0]
+        self.missing_frames += len(numbers)
+
+    def describe(self) -> list[str]:
+        counts = (
+            (self.missing_frames, "could not be decoded", self.first_missing),
+            (self.damaged_frames, "decoded with errors", self.first_damaged),
+        )
+        return self.faults + [
+            f"frame {first} {fate}" if count == 1 else f"{count} frames {fate}, starting at frame {first}"
+            for count, fate, first in counts
+            if count
+        ]
+
+
+def decode(path: Path, timeline: Timeline, tally: Tally, start: int = 0) -> Generator[Decoded, None, None]:
+    """Yield every decodable frame from number `start` or earlier, the same wherever decoding begins."""
+    keyframe = timeline.index.keyframe_for(start) if timeline.index else None
+    if keyframe:
+        with closing(_decode_from(path, timeline, tally, keyframe)) as frames:
+            first = next(frames, None)
+            # Not every marked keyframe stands alone: it may be damaged, or only begin a gradual refresh.
+            if first and first.number == keyframe.number and not first.picture.is_corrupt:
+                yield first
+                yield from frames
+                return
+        vars(tally).update(vars(Tally()))
+    yield from _decode_from(path, timeline, tally, None)
+
+
+def decode_packets(
+    packets: "Iterator[av.Packet[av.VideoStream]]", stream: av.VideoStream, tally: Tally
+) -> Iterator[tuple[av.VideoFrame, int | None]]:
+    """Yield the pictures, going on past damage, each with the timestamp that its place in the file has."""
+    stamps: deque[int | None] = deque(maxlen=64)  # More than any decoder holds back.
+    for packet in chain(_until_unreadable(packets, tally), [None]):  # None drains the decoder.
+        try:
+            pictures = stream.codec_context.decode(packet)
+        except av.FFmpegError:
+            tally.rejected_packets += 1
+            continue
+        if packet is not None and not packet.is_discard:
+            stamps.append(packet.pts if packet.dts is None else packet.dts)
+        for picture in pictures:
+            yield picture, stamps.popleft() if stamps else None
+
+
+def _until_unreadable(
+    packets: "Iterator[av.Packet[av.VideoStream]]", tally: Tally
+) -> "Iterator[av.Packet[av.VideoStream]]":
+    try:
+        yield from (packet for packet in packets if packet.size)  # An empty one would end the decoding.
+    except av.FFmpegError as error:
+        tally.faults.append(f"the end of the file cannot be read ({error.strerror})")
+
+
+def _decode_from(
+    path: Path, timeline: Timeline, tally: Tally, keyframe: Keyframe | None
+) -> Generator[Decoded, None, None]:
+    with open_video(path) as (container, stream):
+        if stream.width * stream.height > _SINGLE_THREAD_PIXELS and not timeline.faults:
+            stream.thread_type = "AUTO"  # type: ignore[assignment]
+        else:
+            stream.thread_count = 1
+        packets = _packets_from(container, stream, keyframe) if keyframe else container.demux(stream)
+        pictures = decode_packets(packets, stream, tally)
+        if timeline.index:
+            frames = _look_up(pictures, stream, timeline.index, keyframe.number if keyframe else 0, tally)
+        else:
+            frames = _count(pictures, stream, timeline.stamps_in_file_order, tally)
+        for frame in frames:
+            if frame.picture.is_corrupt:
+                tally.first_damaged = tally.first_damaged if tally.damaged_frames else frame.number
+                tally.damaged_frames += 1
+            yield frame
+
+
+def _packets_from(
+    container: InputContainer, stream: av.VideoStream, keyframe: Keyframe
+) -> "Iterator[av.Packet[av.VideoStream]]":
+    container.seek(keyframe.seek_to, stream=stream)
+    # Containers land near the time asked for, on any kind of packet.
+    yield from dropwhile(
+        lambda packet: not packet.is_keyframe or packet.pts is None or packet.pts < keyframe.pts,
+        container.demux(stream),
+    )
+
+
+def _look_up(
+    pictures: Iterator[tuple[av.VideoFrame, int | None]],
+    stream: av.VideoStream,
+    index: Index,
+    expected: int,
+    tally: Tally,
+) -> Iterator[Decoded]:
+    for picture, _ in pictures:
+        number = index.number_at(picture.pts)
+        if number is None or number < expected:
+            continue
+        tally.miss(range(expected, number))
+        expected = number + 1
+        yield Decoded(
+            number, float(((picture.pts or 0) - int(index.pts[0])) * (stream.time_base or 0)), picture
+        )
+    tally.miss(range(expected, int(index.numbers[-1]) + 1))
+
+
+def _count(
+    pictures: Iterator[tuple[av.VideoFrame, int | None]],
+    stream: av.VideoStream,
+    stamps_in_file_order: bool,
+    tally: Tally,
+) -> Iterator[Decoded]:
+    """Number frames as they come. Where a timestamp is absent or runs backwards, time goes on at its pace."""
+    number, rejected = -1, 0
+    ticks, step, offset = 0, 0, None
+    for picture, file_stamp in pictures:
+        lost = range(number + 1, number + 1 + tally.rejected_packets - rejected)
+        if number >= 0:  # Packets before the first picture are the tail of an earlier recording.
+            tally.miss(lost)
+            number += len(lost)
+        number, rejected = number + 1, tally.rejected_packets
+        stamp = file_stamp if stamps_in_file_order else picture.pts
+        if stamp is not None and offset is not None and stamp + offset >= ticks:
+            step, ticks = stamp + offset - ticks, stamp + offset
+        else:
+            ticks += step * (1 + len(lost))
+            offset = offset if stamp is None else ticks - stamp
+        step = picture.duration or step
+        yield Decoded(number, float(ticks * (stream.time_base or 0)), picture)
+    tally.miss(range(number + 1, number + 1 + tally.rejected_packets - rejected))

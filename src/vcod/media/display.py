@@ -1,0 +1,68 @@
+"""From a decoded picture to the pixels that a player shows."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import Interpolation, VideoReformatter
+
+from vcod.arrays import Pixels
+
+# FFmpeg's default rounds every level down by one or two, and videos would come out darker than stills.
+_EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+
+
+@dataclass(frozen=True)
+class Display:
+    """How a video is shown. Its first frame decides, so that all its frames have one size."""
+
+    height: int
+    width: int
+    """With square pixels, before any turn."""
+    transposed: bool = False
+    flips_rows: bool = False
+    flips_columns: bool = False
+
+    @classmethod
+    def of(cls, first: av.VideoFrame, pixel_aspect: Fraction | None) -> Self:
+        size = first.height, max(1, round(first.width * (pixel_aspect or 1)))
+        matrix = first.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls(*size)
+        # The stored point (x, y) shows at (ax + cy, bx + dy). The angle alone would miss mirror images.
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        return cls(*size, True, b < 0, c < 0) if abs(b) > abs(a) else cls(*size, False, d < 0, a < 0)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(height, width) as shown."""
+        return (self.width, self.height) if self.transposed else (self.height, self.width)
+
+    def show(self, picture: av.VideoFrame, converter: VideoReformatter) -> Pixels:
+        """Convert by the picture's own colour range and matrix. Reusing `converter` saves setting it up."""
+        rgb = converter.reformat(picture, format="rgb24", interpolation=_EXACT, threads=1)
+        pixels: np.ndarray = rgb.to_ndarray()
+        if picture.interlaced_frame:
+            pixels = _top_field(pixels)
+        if pixels.shape[:2] != (self.height, self.width):
+            pixels = cv2.resize(pixels, (self.width, self.height), interpolation=cv2.INTER_LINEAR)
+        if self.transposed:
+            pixels = cv2.transpose(pixels)
+        if self.flips_rows:
+            pixels = cv2.flip(pixels, 0)
+        if self.flips_columns:
+            pixels = cv2.flip(pixels, 1)
+        # A picture that was RGB already is still the decoder's, which may build the next one on it.
+        return pixels.copy() if rgb is picture else np.ascontiguousarray(pixels)
+
+
+def _top_field(pixels: Pixels) -> Pixels:
+    """Redraw the odd rows from the even ones. The two were shot at different times, which combs moving edges."""
+    field = pixels[::2]
+    between = cv2.addWeighted(field, 0.5, np.concatenate([field[1:], field[-1:]]), 0.5, 0)
+    whole = np.empty_like(pixels)
+    whole[::2], whole[1::2] = field, between[: len(pixels) // 2]
+    return whole
