@@ -43,6 +43,7 @@ def sizes_differ(frames: Sequence[Sample]) -> bool:
     return odd > 1 or odd == sizes.total() - odd == 1
 
 
-def are_stills(name: str, frames: Sequence[Sample]) -> bool:
-    """For a folder that its layout does not declare to be a clip."""
-    return bool(split_named(name)) or not is_numbered(frames) or sizes_differ(frames)
+def are_stills(name: str, split: str | None, frames: Sequence[Sample]) -> bool:
+    """For a folder that its layout does not declare to be a clip. One named after its split is no video."""
+    is_whole_split = split is not None and split_named(name) == split
+    return is_whole_split or not is_numbered(frames) or sizes_differ(frames)

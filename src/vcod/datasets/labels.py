@@ -72,7 +72,7 @@ class Shapes:
     """Object ids and their shapes."""
 
     def read_mask(self) -> Mask:
-        return self.read_instances() != 0
+        return masks.foreground(self.read_instances())
 
     def read_instances(self) -> Instances:
         try:

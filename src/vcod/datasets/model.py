@@ -6,12 +6,13 @@ Opening a data set only lists it: pixels are read when a sample is asked for the
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
 from vcod.arrays import Mask
 from vcod.errors import VcodError
-from vcod.masks import Box, Instances, bounding_box, objects
+from vcod.masks import Box, Instances, object_boxes
 
 VOCABULARIES: Mapping[str, tuple[str, ...]] = {
     "category": ("animal", "human", "medical", "vehicle"),
@@ -48,6 +49,8 @@ class Sample:
     """The frame's number in its source video."""
     time_seconds: float | None = None
     """The frame's time in its source video."""
+    categories: Mapping[int, str] = field(default_factory=dict)
+    """By object id, where an object's category is not the clip's."""
 
     @property
     def labelled(self) -> bool:
@@ -66,8 +69,7 @@ class Sample:
         """Each object's box: as drawn, or else the tightest around its mask."""
         if self.boxes is not None:
             return dict(self.boxes)
-        masks = objects(self.read_instances())
-        return {object_id: box for object_id, mask in masks if (box := bounding_box(mask))}
+        return object_boxes(self.read_instances())
 
     def _labels(self) -> Labels:
         if self.labels is None:
@@ -84,8 +86,6 @@ class Clip:
     """The frames are unrelated pictures."""
     attributes: Mapping[str, str] = field(default_factory=dict)
     """`category`, `scene`, `motion`, `split`, `source` (the video it was cut from) and any of the user's own."""
-    object_categories: Mapping[int, str] = field(default_factory=dict)
-    """By object id, where an object's category is not the clip's."""
     folder: Path | None = None
     """Where the clip was found."""
 
@@ -100,8 +100,21 @@ class Clip:
     def labelled_frames(self) -> list[Sample]:
         return [frame for frame in self.frames if frame.labelled]
 
-    def category_of(self, object_id: int) -> str | None:
-        return self.object_categories.get(object_id, self.attributes.get("category"))
+    @property
+    def annotated_frames(self) -> list[Sample]:
+        """Those with a mask or with boxes."""
+        return [frame for frame in self.frames if frame.labelled or frame.boxes is not None]
+
+    @cached_property
+    def object_categories(self) -> Mapping[int, str]:
+        """By object id, where an object's category is not the clip's. Ids do not hold from still to still."""
+        frames = () if self.stills else self.frames
+        return {object_id: name for frame in frames for object_id, name in frame.categories.items()}
+
+    def category_of(self, object_id: int, frame: Sample | None = None) -> str | None:
+        return (frame.categories if frame else self.object_categories).get(
+            object_id, self.attributes.get("category")
+        )
 
 
 @dataclass(frozen=True)

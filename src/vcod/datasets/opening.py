@@ -8,13 +8,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from vcod.datasets.attributes import ATTRIBUTES_FILE, with_attributes
 from vcod.datasets.conventions import holds_clips, split_named
-from vcod.datasets.layouts import davis, folders
+from vcod.datasets.layouts import coco, cvat, davis, folders, moca_boxes, mots, msvcod, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset
 from vcod.errors import VcodError
 from vcod.media.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_entries, natural_key
 
-_LAYOUTS = (davis, folders)
+_LAYOUTS = (msvcod, davis, moca_boxes, folders, ytvis, coco, yolo, mots, cvat)
+"""In the order in which they are tried."""
 _MAX_DEPTH = 5
 
 
@@ -33,8 +35,11 @@ def is_dataset(path: Path) -> bool:
     return bool(next(found, None)) and all(found)
 
 
-def open_dataset(path: str | os.PathLike[str]) -> Dataset:
-    """List the clips in any known layout, at `path` or a few folders below it."""
+def open_dataset(path: str | os.PathLike[str], attributes: str | os.PathLike[str] | None = None) -> Dataset:
+    """List the clips in any known layout, at `path` or a few folders below it.
+
+    `attributes` is a CSV file of clip attributes, to use after any `attributes.csv` in the folder itself.
+    """
     root = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user gave it)
     if not root.is_dir():
         raise VcodError(f"{path}: {'not a folder' if root.exists() else 'no such folder'}")
@@ -49,20 +54,25 @@ def open_dataset(path: str | os.PathLike[str]) -> Dataset:
         raise VcodError(
             f"{path}: no data set found. Expected Imgs/ and GT/ folders, or a layout such as MoCA-Mask or DAVIS"
         )
-    return Dataset(root.name, root, ", ".join(sorted(layouts)), _named_apart(clips, root))
+    vocabularies = msvcod.read_vocabularies(root) if msvcod.matches(root) else {}
+    dataset = Dataset(root.name, root, ", ".join(sorted(layouts)), _named_apart(clips, root), vocabularies)
+    if (root / ATTRIBUTES_FILE).is_file():
+        dataset = with_attributes(dataset, root / ATTRIBUTES_FILE)
+    return with_attributes(dataset, Path(attributes)) if attributes else dataset
 
 
 def _search(folder: Path, split: str | None, depth: int = 0) -> Iterator[_Found]:
     if not holds_clips(folder.parent.name):
         split = split_named(folder.name) or split
-    if layout := next((layout for layout in _LAYOUTS if layout.matches(folder)), None):
-        yield _Found(folder, layout, split)
-        return
+    layout = next((layout for layout in _LAYOUTS if layout.matches(folder)), None)
     entries = list_entries(folder)
-    # A picture at the top is the data set's teaser.
-    footage = VIDEO_SUFFIXES | IMAGE_SUFFIXES if depth else VIDEO_SUFFIXES
+    # Pictures at the top of a data set are its teasers.
+    footage = VIDEO_SUFFIXES - {".gif"} if layout or not depth else VIDEO_SUFFIXES | IMAGE_SUFFIXES
     if any(entry.suffix.lower() in footage for entry in entries):
         yield _Found(folder, None, split)
+    if layout:
+        yield _Found(folder, layout, split)
+        return
     for child in filter(Path.is_dir, entries if depth < _MAX_DEPTH else []):
         yield from _search(child, split, depth + 1)
 

@@ -1,7 +1,7 @@
 """Masks as PNG, RLE, polygons and boxes."""
 
 from vcod.masks.boxes import Box, bounding_box
-from vcod.masks.instances import MAX_ID, VOID, Instances, foreground, object_ids, objects
+from vcod.masks.instances import MAX_ID, VOID, Instances, foreground, object_boxes, object_ids, objects
 from vcod.masks.png import DAVIS_PALETTE, write_instances, write_mask, write_probability
 from vcod.masks.reading import Encoding, read_instances, read_mask
 from vcod.masks.rle import Rle, decode_rle, encode_rle
@@ -18,6 +18,7 @@ __all__ = [
     "decode_rle",
     "encode_rle",
     "foreground",
+    "object_boxes",
     "object_ids",
     "objects",
     "read_instances",

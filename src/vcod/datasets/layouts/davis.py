@@ -1,13 +1,16 @@
 """DAVIS 2016 and 2017: `JPEGImages/480p/<clip>/`, `Annotations/480p/<clip>/` and `ImageSets/<year>/`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from vcod.datasets.conventions import sizes_differ, split_named
+from vcod.datasets.exporting import Export
 from vcod.datasets.model import Clip
 from vcod.datasets.pairing import pair, subfolders
 from vcod.datasets.text import read_text
-from vcod.masks import Encoding
+from vcod.datasets.text import write_lines
+from vcod.masks import Encoding, write_instances
 from vcod.media.listing import is_litter, list_folders
 
 _RESOLUTIONS = ("480p", "full-resolution", "1080p")
@@ -47,3 +50,18 @@ def _splits(folder: Path) -> dict[str, str]:
             name = PurePosixPath(line).parent.name if "/" in line else line
             splits[name] = split_named(path.stem) or path.stem
     return splits
+
+
+def write(export: Export) -> None:
+    """As DAVIS 2017, at the frames' own size, in the `480p` folders where loaders look."""
+    names_by_split = defaultdict(list)
+    for clip in export.clips:
+        if clip.split and clip.split.replace("-", "_").isidentifier():
+            names_by_split[clip.split].append(clip.name)
+        for frame in export.each(clip.frames):
+            export.copy_image(frame, f"JPEGImages/480p/{clip.name}")
+            if frame.labelled:
+                path = export.folder / "Annotations/480p" / clip.name / f"{frame.name}.png"
+                write_instances(path, frame.read_instances())
+    for split, names in names_by_split.items():
+        write_lines(export.folder / "ImageSets/2017" / f"{split}.txt", names)

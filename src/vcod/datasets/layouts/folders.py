@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from vcod.datasets.conventions import are_stills, holds_clips, sizes_differ
+from vcod.datasets.conventions import are_stills, holds_clips, sizes_differ, split_named
+from vcod.datasets.exporting import Export, per_sq_folder
 from vcod.datasets.labels import MaskAndInstances, MaskFile
 from vcod.datasets.model import Clip, Sample
 from vcod.datasets.pairing import by_stem, frame_number, pair, subfolders
-from vcod.masks import Encoding
+from vcod.masks import Encoding, write_mask
 from vcod.media.listing import list_folders
 
 logger = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ def _are_stills(folder: Path, images: Path, frames: tuple[Sample, ...]) -> bool:
     # Sets such as CVC-ClinicDB number their stills 1, 2, 3, where frames from a video are padded.
     is_padded = len({len(frame.name) for frame in frames}) == 1 and "00" in frames[0].name
     named_for_stills = images.name.lower() in (*_STILL_IMAGES, "gt_object", "ground truth", "mask", "masks")
-    return (named_for_stills and not is_padded) or are_stills(folder.name, frames)
+    return (named_for_stills and not is_padded) or are_stills(folder.name, split_named(folder.name), frames)
 
 
 def _cad_clip(folder: Path, images: Path | None, masks: Path) -> Clip:
@@ -86,3 +87,14 @@ def _clips_below_kinds(folder: Path, images: Path | None, masks: Path) -> Iterat
     for case in cases:
         if frames := pair(images and images / case, masks / case):
             yield Clip(case, frames, attributes=attributes, folder=folder / case)
+
+
+def write(export: Export) -> None:
+    """As MoCA-Mask."""
+    for clip in export.clips:
+        home = per_sq_folder(clip)
+        (export.folder / home / "GT").mkdir(parents=True)
+        for frame in export.each(clip.frames):
+            export.copy_image(frame, f"{home}/Imgs")
+            if frame.labelled:
+                write_mask(export.folder / home / "GT" / f"{frame.name}.png", frame.read_mask())

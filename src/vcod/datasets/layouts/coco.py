@@ -1,0 +1,118 @@
+"""COCO: `annotations.json`, and images in `images/<clip>/`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from vcod.datasets.exporting import Export, read_contents
+from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids, find_image, relative_path
+from vcod.datasets.layouts import coco_records as records
+from vcod.datasets.model import Clip, Sample
+from vcod.datasets.text import parsing, read_text
+from vcod.masks import Box
+from vcod.media.listing import natural_key
+
+
+class _Image(records.Record):
+    id: int | str
+    file_name: str
+    height: int
+    width: int
+    video_id: int | None = None
+    frame_number: int | None = None
+    time_seconds: float | None = None
+    boxes_only: bool = False
+
+
+class _Annotation(records.Record):
+    image_id: int | str
+    category_id: int
+    segmentation: records.Segmentation = None
+    bbox: Box | None = None
+    instance_id: int | None = None
+
+
+class _File(records.Record):
+    images: list[_Image]
+    annotations: list[_Annotation]
+    categories: list[records.Category]
+    videos: list[records.Video] = []
+
+
+def matches(folder: Path) -> bool:
+    return records.find_file(folder, "file_name") is not None
+
+
+def read(folder: Path) -> Iterator[Clip]:
+    path = records.find_file(folder, "file_name")
+    assert path is not None
+    with parsing(path):
+        file = _File.model_validate_json(read_text(path))
+        classes = {category.id: category.name for category in file.categories}
+        videos: dict[int | None, records.Video] = {video.id: video for video in file.videos}
+        annotations: dict[int | str, list[_Annotation]] = {image.id: [] for image in file.images}
+        for annotation in file.annotations:
+            if annotation.image_id not in annotations:
+                raise ValueError(f"an annotation is for image {annotation.image_id!r}, which is not listed")
+            annotations[annotation.image_id].append(annotation)
+        by_folder: dict[PurePosixPath, list[_Image]] = defaultdict(list)
+        for image in file.images:
+            by_folder[relative_path(image.file_name).parent].append(image)
+        for home, images in by_folder.items():
+            frames = [_sample(image, annotations[image.id], classes, path) for image in images]
+            video = videos.get(images[0].video_id, records.Video(id=0))
+            if video.stills is None:  # Not ours, so in no particular order.
+                frames.sort(key=lambda frame: natural_key(frame.name))
+            place = folder.joinpath(*(part for part in home.parts if part not in ("/", "..")))
+            yield assemble_clip(place.name, frames, place, video.clip_attributes, video.stills)
+
+
+def _sample(image: _Image, annotations: list[_Annotation], classes: dict[int, str], path: Path) -> Sample:
+    name, size = relative_path(image.file_name), (image.height, image.width)
+    ids = assign_ids({index: item.instance_id for index, item in enumerate(annotations)}, f"{path}: {name}")
+    entries = [
+        Entry(ids[index], classes.get(item.category_id), geometry)
+        for index, item in enumerate(annotations)
+        if (geometry := records.geometry(item.segmentation, item.bbox, size))
+    ]
+    listed = ListedFrame(name.stem, find_image(path.parent, name), size, entries)
+    sample = listed.to_sample(path, boxes_only=image.boxes_only)
+    number = sample.number if image.frame_number is None else image.frame_number
+    return replace(sample, number=number, time_seconds=image.time_seconds)
+
+
+def write(export: Export) -> None:
+    videos, images = [], list[dict[str, Any]]()
+    annotations: list[dict[str, Any]] = []
+    for video_id, clip in enumerate(export.clips, start=1):
+        videos.append(records.video_record(video_id, clip))
+        for frame in export.each(clip.annotated_frames):
+            height, width, found = read_contents(clip, frame)
+            image = _Image(
+                id=len(images) + 1,
+                file_name=export.copy_image(frame, f"images/{clip.name}"),
+                height=height,
+                width=width,
+                video_id=video_id,
+                frame_number=frame.number,
+                time_seconds=frame.time_seconds,
+                boxes_only=not frame.labelled,
+            )
+            images.append(image.model_dump(exclude_defaults=True))
+            for annotation in found:
+                segmentation, area, box = records.describe(annotation)
+                annotations.append(
+                    {
+                        "id": len(annotations) + 1,
+                        "image_id": image.id,
+                        "category_id": export.class_index(annotation.category) + 1,
+                        "instance_id": annotation.object_id,
+                        "segmentation": segmentation or [],
+                        "area": area,
+                        "bbox": box,
+                        "iscrowd": 0,
+                    }
+                )
+    records.write_file(export, videos=videos, images=images, annotations=annotations)

@@ -1,0 +1,69 @@
+"""MoCA's boxes: `JPEGImages/<clip>/` and a VIA export, `Annotations/annotations.csv`."""
+
+import csv
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from pydantic import FiniteFloat, TypeAdapter
+
+from vcod.datasets.importing import relative_path
+from vcod.datasets.model import Clip, Sample
+from vcod.datasets.pairing import by_stem, frame_number
+from vcod.datasets.text import parsing, read_text
+from vcod.masks import Box
+from vcod.media.listing import natural_key
+
+_TABLE = "Annotations/annotations.csv"
+_RECTANGLE = 2
+_NUMBERS = TypeAdapter(list[FiniteFloat])
+_QUADRANT = Box(0, 0, float("inf"), float("inf"))
+
+
+def matches(folder: Path) -> bool:
+    return (folder / _TABLE).is_file()
+
+
+def read(folder: Path) -> Iterator[Clip]:
+    clips: dict[str, dict[str, dict[int, Box]]] = defaultdict(dict)
+    for image, box in _rows(folder / _TABLE):
+        boxes = clips[image.parent.name].setdefault(image.stem, {})
+        if box:
+            boxes[len(boxes) + 1] = box
+    for name, drawn in clips.items():
+        images = by_stem(folder / "JPEGImages" / name)
+        frames = tuple(
+            Sample(stem, images.get(stem), boxes=drawn.get(stem), number=frame_number(stem))
+            for stem in sorted(images.keys() | drawn.keys(), key=natural_key)
+        )
+        yield Clip(name, frames, folder=folder / name)
+
+
+def _rows(path: Path) -> Iterator[tuple[PurePosixPath, Box | None]]:
+    columns: list[str] = []
+    for number, line in enumerate(read_text(path).splitlines(), start=1):
+        with parsing(f"{path}, line {number}", csv.Error):
+            cells = [cell.strip() for cell in next(csv.reader([line], skipinitialspace=True), [])]
+            if not any(cells):
+                continue
+            if cells[0].startswith("#"):
+                if "CSV_HEADER" in cells[0]:
+                    columns = [name.strip() for name in ",".join(cells).partition("=")[2].split(",")]
+                continue
+            if not columns:
+                raise ValueError("no `# CSV_HEADER = ...` line names the columns")
+            row = dict(zip(columns, cells, strict=False))
+            file = json.loads(row["file_list"])[0] if row["file_list"].startswith('["') else row["file_list"]
+            yield relative_path(file), _box(row["spatial_coordinates"])
+
+
+def _box(text: str) -> Box | None:
+    """The part of the box that is right of and below the picture's corner."""
+    numbers = _NUMBERS.validate_json(text or "[]")
+    if not numbers:
+        return None
+    if len(numbers) != 5 or numbers[0] != _RECTANGLE:
+        raise ValueError(f"{text} is not a box, [2, x, y, width, height]")
+    box = Box(*numbers[1:])
+    return box if box.x >= 0 and box.y >= 0 and min(box[2:]) > 0 else box.intersection(_QUADRANT)

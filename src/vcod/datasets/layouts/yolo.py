@@ -1,0 +1,117 @@
+"""YOLO segmentation: `data.yaml`, and `images/` mirrored by `labels/`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import yaml
+from pydantic import BaseModel, ConfigDict, FiniteFloat, TypeAdapter
+
+from vcod.datasets.conventions import split_named
+from vcod.datasets.exporting import UNNAMED_CLASS, Annotation, Export, read_contents, split_folder
+from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids, only_boxes
+from vcod.datasets.model import Clip
+from vcod.datasets.pairing import by_stem
+from vcod.datasets.shapes import Polygon
+from vcod.datasets.text import parsing, read_text, write_lines
+from vcod.masks import Box
+from vcod.masks.polygons import join_rings, trace_rings
+from vcod.media.images import image_size
+from vcod.media.listing import is_litter
+
+_UNSPLIT = "all"
+_NUMBERS = TypeAdapter(list[FiniteFloat])
+
+
+class _Description(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    names: dict[int, str] | list[str]
+
+
+def _description(folder: Path) -> Path | None:
+    files = [path for path in sorted(folder.glob("*.y*ml")) if not is_litter(path)]
+    return next((path for path in files if b"names" in path.read_bytes()), None)
+
+
+def _label_roots(folder: Path) -> list[Path]:
+    """Both orders are in use: `labels/train/` and `train/labels/`."""
+    return [path for path in (folder / "labels", *sorted(folder.glob("*/labels"))) if path.is_dir()]
+
+
+def matches(folder: Path) -> bool:
+    return bool(_description(folder) and _label_roots(folder))
+
+
+def read(folder: Path) -> Iterator[Clip]:
+    description = _description(folder)
+    assert description is not None
+    with parsing(description, yaml.YAMLError):
+        names = _Description.model_validate(yaml.safe_load(read_text(description))).names
+    classes = names if isinstance(names, dict) else dict(enumerate(names))
+    for labels in _label_roots(folder):
+        images = labels.with_name("images")
+        for home in sorted(images.glob("**")):
+            below = home.relative_to(images)
+            if not home.is_dir() or any(is_litter(Path(part)) for part in below.parts):
+                continue
+            files = {image: labels / below / f"{stem}.txt" for stem, image in by_stem(home).items()}
+            frames = {file: _read_frame(image, file, classes) for image, file in files.items()}
+            boxes_only = only_boxes(frames.values())
+            place = labels.parent / below
+            split = split_named(next(iter(place.relative_to(folder).parts), ""))
+            if samples := [frame.to_sample(file, boxes_only=boxes_only) for file, frame in frames.items()]:
+                yield assemble_clip(place.name, samples, place, {"split": split} if split else {})
+
+
+def _read_frame(image: Path, labels: Path, classes: dict[int, str]) -> ListedFrame:
+    """To YOLO, an image without a label file shows nothing."""
+    height, width = image_size(image)
+    lines = read_text(labels).splitlines() if labels.is_file() else []
+    rows = {number: line.split() for number, line in enumerate(lines, start=1) if line.strip()}
+    entries = []
+    for number, object_id in assign_ids(dict.fromkeys(rows), labels).items():
+        with parsing(f"{labels}, line {number}"):
+            index, *values = _NUMBERS.validate_python(rows[number])
+            if index not in classes:
+                raise ValueError(f"class {index:g} has no name in the YAML file")
+            if len(values) < 4 or len(values) % 2 or max(map(abs, values)) > 2:
+                raise ValueError("expected a class, then a box or three or more x y pairs, between 0 and 1")
+            pixels = (np.reshape(values, (-1, 2)) * (width, height)).ravel().tolist()
+            x, y, across, down = pixels[:4]
+            box = Box(x - across / 2, y - down / 2, across, down)
+            entries.append(
+                Entry(object_id, classes[int(index)], box if len(values) == 4 else Polygon(tuple(pixels)))
+            )
+    return ListedFrame(image.stem, image, (height, width), entries)
+
+
+def write(export: Export) -> None:
+    splits = set()
+    for clip in export.clips:
+        split = split_folder(clip) or _UNSPLIT
+        # Coordinates are fractions of an image, and mean nothing without it.
+        for frame in export.each(frame for frame in clip.annotated_frames if frame.image):
+            splits.add(split)
+            export.copy_image(frame, f"images/{split}/{clip.name}")
+            height, width, found = read_contents(clip, frame)
+            lines = (
+                f"{export.class_index(item.category)} {_coordinates(item, height, width)}" for item in found
+            )
+            write_lines(export.folder / "labels" / split / clip.name / f"{frame.name}.txt", lines)
+    roles = {"train": ("train", _UNSPLIT), "val": ("val",), "test": ("test",)}
+    description: dict[str, object] = {
+        role: [f"images/{split}" for split in members if split in splits] or None
+        for role, members in roles.items()
+    }
+    description["names"] = dict(enumerate(export.classes or [UNNAMED_CLASS]))
+    text = yaml.safe_dump(description, sort_keys=False, allow_unicode=True)
+    write_lines(export.folder / "data.yaml", text.splitlines())
+
+
+def _coordinates(annotation: Annotation, height: int, width: int) -> str:
+    if annotation.mask is None:
+        x, y, across, down = annotation.box
+        points = np.array([(x + across / 2, y + down / 2), (across, down)])
+    else:
+        points = join_rings(trace_rings(annotation.mask))
+    return " ".join(f"{value:.7f}" for value in (points / (width, height)).ravel())

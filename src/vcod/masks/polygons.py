@@ -1,0 +1,72 @@
+"""Polygons whose vertices lie on pixel corners, so that filling an outline gives back the same pixels."""
+
+from itertools import pairwise
+from typing import TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vcod.arrays import Mask
+from vcod.masks.boxes import bounding_box
+
+Ring: TypeAlias = NDArray[np.float64]
+"""(vertices, 2) as x, y. The last vertex joins the first."""
+
+_BRIDGE_CANDIDATES = 200
+
+
+def trace_rings(mask: Mask) -> list[Ring]:
+    """The outline of every part and of every hole."""
+    box = bounding_box(mask)
+    if box is None:
+        return []
+    # OpenCV traces pixel centres. At twice the size, each such centre is nearest to one corner.
+    doubled = mask[box.window].astype(np.uint8).repeat(2, axis=0).repeat(2, axis=1)
+    contours, _ = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    rings = ((contour[:, 0] + 1) // 2 + np.array([box.x, box.y], np.float64) for contour in contours)
+    return [ring[(ring != np.roll(ring, 1, axis=0)).any(axis=1)] for ring in rings]
+
+
+def join_rings(rings: list[Ring]) -> Ring:
+    """One ring for formats without parts or holes. Each bridge is crossed there and back, so it has no area."""
+    bridges = [_nearest_vertices(ring, following) for ring, following in pairwise(rings)]
+    entries = [0, *(arrival for _, arrival in bridges)]
+    exits = [*(departure for departure, _ in bridges), entries[-1]]
+    outward, homeward = [], []
+    for ring, entry, leave in zip(rings, entries, exits, strict=True):
+        lap = ring[np.arange(entry, entry + len(ring) + 1) % len(ring)]
+        turn = (leave - entry) % len(ring)
+        outward.append(lap[: turn + 1])
+        homeward.append(lap[turn:])
+    path = np.concatenate(outward + homeward[::-1])
+    return path[(path != np.roll(path, 1, axis=0)).any(axis=1)]
+
+
+def fill_rings(rings: list[Ring], height: int, width: int) -> Mask:
+    """The pixels whose centres are inside an odd number of rings."""
+    flips = np.zeros((height, width + 1), np.uint8)
+    for ring in rings:
+        # Downwards whichever way it was drawn, so that both crossings of a bridge round alike and cancel.
+        following = np.roll(ring, -1, axis=0)
+        descends = ring[:, 1:] <= following[:, 1:]
+        top, bottom = np.where(descends, ring, following), np.where(descends, following, ring)
+        first_row, end_row = _next_centre(top[:, 1], height), _next_centre(bottom[:, 1], height)
+        lengths = end_row - first_row
+        edge = np.repeat(np.arange(len(ring)), lengths)
+        rows = np.arange(len(edge)) - (np.cumsum(lengths) - lengths - first_row)[edge]
+        run, rise = (bottom - top)[edge].T
+        x = top[edge, 0] + (rows + 0.5 - top[edge, 1]) * run / rise
+        np.bitwise_xor.at(flips, (rows, _next_centre(x, width)), 1)
+    return np.bitwise_xor.accumulate(flips[:, :width], axis=1).view(np.bool_)
+
+
+def _next_centre(coordinates: NDArray[np.float64], limit: int) -> NDArray[np.intp]:
+    return np.ceil(coordinates - 0.5).clip(0, limit).astype(np.intp)
+
+
+def _nearest_vertices(first: Ring, second: Ring) -> tuple[int, int]:
+    step, other_step = (1 + len(ring) // _BRIDGE_CANDIDATES for ring in (first, second))
+    gaps = np.square(first[::step, None] - second[None, ::other_step]).sum(axis=2)
+    index, other_index = divmod(int(gaps.argmin()), gaps.shape[1])
+    return index * step, other_index * other_step
