@@ -35,6 +35,7 @@ class ClipWriter:
     """Writes the PNGs, records, overlay and thumbnails. Nothing on disk changes before the first frame.
 
     Args:
+        source: From `find_sources`, whose names keep the outputs clear of inputs and of other clips.
         job: Names the work. If an earlier attempt had the same name, its frames are kept.
         events_only: Leave out the PNGs and the overlay.
         write_png: Saves the images given to `add`, such as `write_instances` for indexed ids.
@@ -107,17 +108,13 @@ class ClipWriter:
 
     def _earlier_summary(self) -> ClipSummary | None:
         """What an earlier run left under this name. Refuses to go on if that is not ours to replace."""
-        files, advice = self._files, "choose another output folder"
-        label = self._source.path or files.name
-        if not files.summary.exists():
-            if in_the_way := next(filter(Path.exists, [files.records, files.overlay, *self._pngs()]), None):
-                raise ClipError(f"{label}: its results would replace {in_the_way}: {advice}")
-            return None
-        earlier = ClipSummary.load(files.summary)
-        theirs, ours = earlier.source, self.summary.source
-        if theirs and Path(theirs).exists() and not (ours and Path(theirs).samefile(ours)):
-            raise ClipError(f"{label}: its results would replace those of {theirs}: {advice}")
-        return earlier
+        files = self._files
+        if files.summary.exists():
+            return ClipSummary.load(files.summary)
+        for path in filter(Path.exists, [files.records, files.overlay, *self._pngs()]):
+            label = self._source.path or files.name
+            raise ClipError(f"{label}: its results would replace {path}: choose another output folder")
+        return None
 
     def _pngs(self) -> list[Path]:
         return list(self._files.masks.glob("*.[pP][nN][gG]"))

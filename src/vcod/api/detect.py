@@ -17,6 +17,7 @@ from vcod.arrays import Probability
 from vcod.detection.findings import Findings
 from vcod.detection.identities import Linker
 from vcod.detection.objects import find_blobs
+from vcod.detection.online import OnlineDetector
 from vcod.detection.prediction import Prediction
 from vcod.errors import VcodError
 from vcod.masks.boxes import Box
@@ -81,18 +82,17 @@ def detect(
         ignore: Regions (x, y, width, height), in pixels, whose probability is set to 0.
         events_only: Write no PNGs and no overlay videos.
     """
-    from vcod.detection.online import OnlineDetector
-
     if mode != "fast":
         raise VcodError(f"the mode must be 'fast', not {mode!r}")
+    detector = OnlineDetector(weights, device)
     settings = Settings(
         fps=None if fps == "all" else fps,
         threshold=threshold,
         ignore=tuple(Box(*region) for region in ignore),
         events_only=events_only,
-        model=(str(weights), file_stamps([Path(weights), *sorted(Path(weights).glob("*"))])),
+        model=file_stamps([detector.checkpoint.path]),
     )
-    return detect_with(OnlineDetector(weights, device), inputs, Path(out), settings, stills, progress)
+    return detect_with(detector, inputs, Path(out), settings, stills, progress)
 
 
 def detect_with(

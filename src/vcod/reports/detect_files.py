@@ -1,12 +1,13 @@
 """Where one clip's results lie, and the summary from which the report is built."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from vcod.detection.events import Event
 from vcod.errors import VcodError
@@ -80,15 +81,16 @@ class ClipSummary(BaseModel):
     @classmethod
     def load(cls, path: Path) -> "ClipSummary":
         try:
-            return cls.model_validate_json(path.read_bytes())
-        except ValidationError as error:
+            return cls.model_validate(json.loads(path.read_bytes()))
+        except ValueError as error:
             raise VcodError(
                 f"{path} is damaged or from a newer vcod: choose another output folder"
             ) from error
 
     def save(self, path: Path) -> None:
+        # Pydantic's own JSON refuses file names that are not UTF-8, as those from old archives may be.
         with replacing(path) as partial:
-            partial.write_text(self.model_dump_json(), encoding="utf-8")
+            partial.write_text(json.dumps(self.model_dump(), default=datetime.isoformat), encoding="ascii")
 
 
 def finished_clips(out: Path) -> list[ClipSummary]:

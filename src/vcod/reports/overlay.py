@@ -11,7 +11,7 @@ from vcod.masks.boxes import Box
 # Vivid colours that foliage, soil, water and tissue rarely have.
 _COLOURS = ((255, 45, 150), (0, 205, 255), (255, 200, 0), (165, 110, 255), (255, 115, 35), (60, 235, 150))
 _TINT = 0.22
-_FONT = cv2.FONT_HERSHEY_DUPLEX
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
 def object_colour(object_id: int) -> tuple[int, int, int]:
@@ -32,7 +32,7 @@ def draw(findings: Findings, longest_side: int, view: Box | None = None) -> Pixe
         box = Box(*np.multiply((blob.box.x - view.x, blob.box.y - view.y, *blob.box[2:]), scale))
         _paint(picture, blob, box, object_colour(object_id))
         if labels:
-            _label(picture, f"#{object_id} {blob.confidence:.0%}", box, object_colour(object_id))
+            _label(picture, f"{object_id}: {blob.confidence:.0%}", box, object_colour(object_id))
     return picture
 
 
@@ -58,11 +58,11 @@ def _paint(picture: Pixels, blob: Blob, box: Box, colour: tuple[int, int, int]) 
     cv2.copyTo(cv2.transform(region, blend), mask, region)
     corner = (int(box.x), int(box.y))
     outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner)
-    cv2.drawContours(picture, outlines, -1, colour, 2 if max(picture.shape) > 400 else 1, cv2.LINE_AA)
+    cv2.drawContours(picture, outlines, -1, colour, 2, cv2.LINE_AA)
 
 
 def _label(picture: Pixels, text: str, box: Box, colour: tuple[int, int, int]) -> None:
-    font_scale = max(0.4, max(picture.shape) / 1700)
+    font_scale = max(0.45, max(picture.shape) / 1600)
     (width, height), _ = cv2.getTextSize(text, _FONT, font_scale, 1)
     pad = height // 3
     x = max(0, min(round(box.x + (box.width - width) / 2), picture.shape[1] - width - pad))

@@ -7,7 +7,6 @@ function load(clip) {
     video.poster = clip.querySelector(".screen img").src;
     clip.querySelector(".screen").append(video);
   }
-  video.preload = "auto";
 }
 
 function seek(clip, seconds) {
