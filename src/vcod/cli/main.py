@@ -8,11 +8,15 @@ import typer
 from vcod.cli.console import console
 from vcod.cli.demo import demo
 from vcod.cli.detect import detect
+from vcod.cli.evaluate import evaluate
+from vcod.cli.train import train
 from vcod.errors import VcodError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo)
 app.command()(detect)
+app.command()(train)
+app.command("eval", context_settings={"allow_extra_args": True})(evaluate)  # As in --pred A B C.
 
 
 @app.callback()

@@ -1,0 +1,60 @@
+"""The detail stem's input: the picture, and four maps of what moved in it."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from vcod.arrays import Floats, Pixels
+from vcod.models.motion import Motion, warp
+
+CUE_CHANNELS = 8
+MOTION_CHANNELS = np.s_[..., 3:]
+"""All zero for a still. The last one is a constant that tells a still from a pair in which nothing moved."""
+
+
+def resize(pixels: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
+    """To (height, width), without aliasing."""
+    shrinks = size[0] * size[1] < pixels.shape[0] * pixels.shape[1]
+    return cv2.resize(pixels, size[::-1], interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+
+
+def thumbnail_size(frame: Pixels) -> tuple[int, int]:
+    """The size of a network input's cues, which is 8 cells to a 14-pixel patch."""
+    return frame.shape[0] * 8 // 14, frame.shape[1] * 8 // 14
+
+
+def thumbnail(frame: Pixels) -> Pixels:
+    return resize(frame, thumbnail_size(frame))
+
+
+def _difference(current: Pixels, previous: Pixels, origins: Floats) -> Floats:
+    difference = cv2.cvtColor(cv2.absdiff(current, warp(previous, origins)), cv2.COLOR_RGB2GRAY)
+    return 16 * np.sqrt(difference, dtype=np.float32)
+
+
+def still_cues(current: Pixels) -> NDArray[np.uint8]:
+    """(rows, columns, CUE_CHANNELS), from a thumbnail."""
+    cues = np.zeros((*current.shape[:2], CUE_CHANNELS), np.uint8)
+    cues[..., :3] = current
+    return cues
+
+
+def pair_cues(previous: Pixels, current: Pixels, motion: Motion) -> NDArray[np.uint8]:
+    """(rows, columns, CUE_CHANNELS), from two thumbnails and the motion between them."""
+    height, width = current.shape[:2]
+    residual = motion.flow - motion.camera
+    speed = np.hypot(residual[..., 0], residual[..., 1])
+    # Parallax, wind and noise set the level above which motion stands out.
+    usual_speed = np.percentile(speed[::4, ::4], 75) + 0.1
+    maps = [
+        64 * np.log1p(2 * speed),
+        64 * np.log1p(speed / usual_speed),
+        _difference(current, previous, motion.camera),
+        _difference(current, previous, motion.flow),
+    ]
+    # What the camera has only now brought into view has no past to differ from.
+    was_in_view = cv2.inRange(motion.camera, (-0.5, -0.5), (width - 0.5, height - 0.5))
+    channels = [cv2.convertScaleAbs(values) & was_in_view for values in maps]
+    return cv2.merge([current, *channels, was_in_view & 64])

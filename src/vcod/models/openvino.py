@@ -1,0 +1,60 @@
+"""OpenVINO, with its telemetry out of reach. Nothing else in the package may import it."""
+
+import sys
+import warnings
+from typing import TYPE_CHECKING, Any
+
+# Importing OpenVINO sends a usage event unless this package is missing, and `None` makes it missing.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import openvino as ov
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+VERSION: str = ov.__version__
+Graph = Any
+
+_core = ov.Core()
+
+
+def convert(module: "nn.Module", examples: list["Tensor"], shapes: list[list[int]]) -> Graph:
+    """Trace a module. In `shapes`, which has one entry per input, -1 leaves a length open.
+
+    This calls the front end itself: `ov.convert_model` reports usage if the program imported OpenVINO first.
+    """
+    import torch
+    from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder
+
+    with torch.no_grad(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Tracing warns of each Python branch, and none depends on the data.
+        decoder = TorchScriptPythonDecoder(module.eval(), example_input=tuple(examples), shared_memory=False)
+        frontend = ov.frontend.FrontEndManager().load_by_framework("pytorch")
+        graph = frontend.convert(frontend.load(decoder))
+    for parameter, example, shape in zip(graph.get_parameters(), examples, shapes, strict=True):
+        parameter.set_element_type(ov.Type(example.numpy().dtype))
+        parameter.set_partial_shape(ov.PartialShape(shape))
+    graph.validate_nodes_and_infer_types()
+    return graph
+
+
+def save(graph: Graph, path: str) -> None:
+    ov.save_model(graph, path, compress_to_fp16=False)
+
+
+def read(path: str) -> Graph:
+    return _core.read_model(path)
+
+
+def compile_for_cpu(graph: Graph, *, exact: bool = False, concurrent: bool = False) -> Any:
+    """Use bfloat16 where the CPU has instructions for it, unless `exact`, and float32 elsewhere.
+
+    `concurrent` gives each core its own request, which is faster when no frame waits for another.
+    """
+    has_bfloat16 = "BF16" in _core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    settings = {
+        "PERFORMANCE_HINT": "THROUGHPUT" if concurrent else "LATENCY",
+        "INFERENCE_PRECISION_HINT": "bf16" if has_bfloat16 and not exact else "f32",
+        "ENABLE_CPU_PINNING": False,  # Decoding and writing share these cores.
+    }
+    return _core.compile_model(graph, "CPU", settings)

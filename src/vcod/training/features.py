@@ -1,0 +1,71 @@
+"""Runs the frozen part of the encoder once per picture, and keeps the result on disk."""
+
+import hashlib
+import threading
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from vcod.arrays import Pixels
+from vcod.files import replacing
+from vcod.models import openvino
+from vcod.models.encoder import Embedding
+from vcod.models.oscnet import OSCNet
+
+
+class _Embedder(nn.Module):
+    def __init__(self, network: OSCNet) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, frame: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.network.embed(frame))
+
+
+class FeatureCache:
+    """Files are named for the pixels and the frozen weights behind them, so none can be stale."""
+
+    def __init__(self, network: OSCNet, folder: Path) -> None:
+        self._embedder, self._folder, self._device = _Embedder(network), folder, network.mean.device
+        self._identity = hashlib.sha256(repr(network.architecture.taps).encode())
+        for parameter in network.parameters():
+            if not parameter.requires_grad:
+                self._identity.update(parameter.cpu().numpy().tobytes())
+        self._threads = threading.local()
+        self._compiled = None
+        if self._device.type == "cpu":
+            example = torch.zeros(
+                1, 4 * network.architecture.stride, 5 * network.architecture.stride, 3
+            ).byte()
+            graph = openvino.convert(self._embedder, [example], [[1, -1, -1, 3]])
+            self._compiled = openvino.compile_for_cpu(graph, concurrent=True)
+
+    def put(self, frame: Pixels) -> Path:
+        """Safe to call from several threads."""
+        digest = self._identity.copy()
+        digest.update(repr(frame.shape).encode() + frame.tobytes())
+        path = self._folder / f"{digest.hexdigest()[:32]}.safetensors"
+        if not path.exists():
+            tensors = {
+                str(index): level.half().contiguous().cpu() for index, level in enumerate(self._embed(frame))
+            }
+            with replacing(path) as partial:
+                save_file(tensors, partial)
+        return path
+
+    def _embed(self, frame: Pixels) -> Embedding:
+        if self._compiled is None:
+            with torch.no_grad():
+                return list(self._embedder(torch.from_numpy(frame[np.newaxis]).to(self._device)))
+        if not hasattr(self._threads, "request"):
+            self._threads.request = self._compiled.create_infer_request()
+        return [
+            torch.from_numpy(level) for level in self._threads.request.infer([frame[np.newaxis]]).to_tuple()
+        ]
+
+
+def read_features(path: Path) -> Embedding:
+    return [level for _, level in sorted(load_file(path).items())]

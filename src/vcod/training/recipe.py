@@ -1,0 +1,43 @@
+"""The settings of a training run."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    examples_per_picture: PositiveFloat = 5
+    """Augmented examples are made once, so that the frozen part of the encoder sees each only once."""
+    most_examples: PositiveInt = 9000
+    """Bounds the features on disk, at about 2.5 MB an example."""
+    epochs: PositiveInt = 4
+    batch_size: PositiveInt = 8
+    learning_rate: PositiveFloat = 3e-3
+    encoder_learning_rate: PositiveFloat = 1e-3
+    weight_decay: float = Field(0.05, ge=0)
+    side: PositiveInt = 392
+    """Examples have about `side` × `side` pixels."""
+    scenes: dict[Literal["natural", "distant", "empty", "disguised"], PositiveFloat] = {
+        "natural": 0.47,
+        "distant": 0.25,
+        "empty": 0.19,
+        "disguised": 0.09,
+    }
+    """How often each kind of scene is drawn."""
+    two_frame_share: float = Field(0.1, ge=0, le=1)
+    """Invented pairs whose previous frame the encoder also sees, which doubles their cost. Real pairs always do."""
+    still_share: float = Field(0.45, ge=0, le=1)
+    """How often one of the other examples is shown without its motion cues."""
+    validation_share: float = Field(0.07, gt=0, lt=1)
+    seed: int = Field(0, ge=0)
+
+
+RECIPES = {
+    "small": Recipe(),
+    # Without a detail stem, all that this preset knows of motion comes through the encoder.
+    "paper": Recipe(
+        learning_rate=1e-4, encoder_learning_rate=1e-4, batch_size=12, side=512, two_frame_share=0.5
+    ),
+}

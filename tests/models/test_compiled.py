@@ -1,0 +1,77 @@
+import logging
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.networks import cues_of, random_frame, shake
+from vcod.errors import VcodError
+from vcod.models.checkpoint import open_checkpoint, save_checkpoint
+from vcod.models.compiled import CompiledRuntime
+from vcod.models.devices import choose_device
+from vcod.models.streaming import EagerRuntime
+
+
+def saved(network, path):
+    save_checkpoint(network, path)
+    return open_checkpoint(path)
+
+
+def test_one_compiled_graph_agrees_with_eager_at_every_size(network, tmp_path):
+    compiled = CompiledRuntime(saved(network, tmp_path / "w.safetensors"), exact=True)
+    eager = EagerRuntime(network, "cpu")
+    for shape in [(90, 160), (100, 100), (300, 100)]:
+        compiled_memory = eager_memory = ()
+        for seed in range(3):
+            frame = random_frame(network, seed, shape)
+            actual, compiled_memory = compiled.step(frame, cues_of(frame), compiled_memory)
+            expected, eager_memory = eager.step(frame, cues_of(frame), eager_memory)
+            np.testing.assert_allclose(actual, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("preset", ["paper"], indirect=True)
+def test_compiles_once_and_again_when_the_weights_change(network, tmp_path, caplog, monkeypatch):
+    monkeypatch.setenv("VCOD_CACHE", str(tmp_path))
+    caplog.set_level(logging.INFO, "vcod")
+    path = tmp_path / "w.safetensors"
+    for _ in range(2):
+        CompiledRuntime(saved(network, path))
+    assert caplog.text.count("Compiling") == 1
+    shake(network.decoder.parameters(), 0.1)
+    CompiledRuntime(saved(network, path))
+    assert caplog.text.count("Compiling") == 2
+
+
+WATCHED_RUN = """
+import sys
+sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo", "os.fork") and print(event))
+from vcod.models.checkpoint import open_checkpoint
+from vcod.models.runtime import open_runtime
+open_runtime(open_checkpoint(sys.argv[1]), "cpu")
+print("telemetry:", any(name.startswith("openvino_telemetry.") for name in sys.modules))
+print("torch:", "torch" in sys.modules)
+"""
+
+
+@pytest.mark.parametrize("preset", ["small"], indirect=True)
+def test_compiling_sends_nothing_and_a_warm_start_needs_no_torch(network, tmp_path):
+    save_checkpoint(network, tmp_path / "w.safetensors")
+    # OpenVINO keeps quiet by itself when CI is set.
+    environment = {name: value for name, value in os.environ.items() if name != "CI"}
+    command = [sys.executable, "-c", WATCHED_RUN, tmp_path / "w.safetensors"]
+    cold, warm = (
+        subprocess.check_output(
+            command, env=environment | {"VCOD_CACHE": str(tmp_path)}, text=True
+        ).splitlines()
+        for _ in range(2)
+    )
+    assert cold == ["telemetry: False", "torch: True"]
+    assert warm == ["telemetry: False", "torch: False"]
+
+
+@pytest.mark.parametrize(("name", "message"), [("tpu", "unknown device 'tpu'"), ("cuda:99", "not available")])
+def test_a_bad_device_is_named(name, message):
+    with pytest.raises(VcodError, match=message):
+        choose_device(name)

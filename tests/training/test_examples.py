@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vcod.datasets import open_dataset
+from vcod.datasets.model import Clip, Dataset, Sample
+from vcod.errors import VcodError
+from vcod.models.architecture import PRESETS
+from vcod.training.examples import ExampleMaker
+from vcod.training.pictures import split_pools
+from vcod.training.recipe import Recipe
+from vcod.training.scenes import SCENES
+
+
+@pytest.fixture(scope="module")
+def pool(discs):
+    return split_pools([open_dataset(discs)], 0.2, 0)[0]
+
+
+def names(pool):
+    return {entry.sample.name for entry in pool.entries}
+
+
+def test_test_folders_reach_neither_training_nor_validation(discs):
+    training, validation = map(names, split_pools([open_dataset(discs)], 0.25, 0))
+    assert len(validation) == 3
+    assert training | validation == {f"train{index}" for index in range(12)}
+    assert not training & validation
+    with pytest.raises(VcodError, match="outside its test"):
+        split_pools([open_dataset(discs / "test")], 0.25, 0)
+
+
+@given(st.integers(0, 1000))
+def test_clips_of_one_video_stay_together(seed):
+    clips = tuple(
+        Clip(
+            f"{video}{part}",
+            tuple(Sample(f"{video}{part}{frame}", Path("image"), labels=object()) for frame in range(3)),
+            attributes={"source": video},
+        )
+        for video in "abcd"
+        for part in range(2)
+    )
+    pools = split_pools([Dataset("clips", Path(), "plain", clips)], 0.25, seed)
+    training, validation = ({name[0] for name in names(pool)} for pool in pools)
+    assert (len(training), len(validation), training & validation) == (3, 1, set())
+    assert [len(entry.neighbours) for entry in pools[1].entries] == [1, 2, 1] * 2
+
+
+def redness(image):
+    return image[..., 0].astype(int) - image[..., 1]
+
+
+@given(st.integers(0, 1000))
+def test_masks_follow_their_objects(pool, seed):
+    natural, empty = (
+        SCENES[kind](np.random.default_rng(seed), pool, (84, 112)) for kind in ("natural", "empty")
+    )
+    assert ((redness(natural.image) > 30) == (natural.alpha > 0.5)).mean() > 0.99
+    assert not empty.alpha.any()
+    assert (redness(empty.image) > 30).mean() < 0.001
+
+
+def test_distant_objects_go_down_to_a_thousandth_of_the_frame(pool):
+    shares = [
+        SCENES["distant"](np.random.default_rng(seed), pool, (168, 224)).alpha.mean() for seed in range(40)
+    ]
+    assert 0.0005 < min(shares) < 0.0015
+    assert max(shares) > 0.02
+
+
+@given(st.integers(0, 1000))
+def test_an_example_depends_on_its_seed_alone(pool, index):
+    maker = ExampleMaker(pool, PRESETS["small"], Recipe(side=112))
+    first, other, again = (maker.augmented(number) for number in (index, index + 1, index))
+    assert np.array_equal(first.cues, again.cues)
+    assert not np.array_equal(first.current, other.current)
+    assert first.target.shape == first.cues.shape[:2]
