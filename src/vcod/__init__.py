@@ -6,14 +6,30 @@ from typing import TYPE_CHECKING, Any
 from vcod.errors import VcodError as VcodError
 
 if TYPE_CHECKING:
+    from vcod.api.dataset import check_dataset as check_dataset
+    from vcod.api.dataset import convert_dataset as convert_dataset
+    from vcod.api.dataset import describe_dataset as describe_dataset
+    from vcod.api.dataset import split_dataset as split_dataset
     from vcod.api.demo import demo as demo
     from vcod.api.detect import detect as detect
+    from vcod.api.evaluate import evaluate as evaluate
     from vcod.api.train import train as train
+    from vcod.datasets import open_dataset as open_dataset
+    from vcod.evaluation.accumulator import Accumulator as Accumulator
+    from vcod.evaluation.frame import score_frame as score_frame
 
 # Imported on first use, so that `import vcod` stays quick and torch loads only for those who need it.
 _HOMES = {
+    "check_dataset": "vcod.api.dataset",
+    "convert_dataset": "vcod.api.dataset",
+    "describe_dataset": "vcod.api.dataset",
+    "split_dataset": "vcod.api.dataset",
+    "open_dataset": "vcod.datasets",
     "demo": "vcod.api.demo",
     "detect": "vcod.api.detect",
+    "evaluate": "vcod.api.evaluate",
+    "Accumulator": "vcod.evaluation.accumulator",
+    "score_frame": "vcod.evaluation.frame",
     "train": "vcod.api.train",
 }
 

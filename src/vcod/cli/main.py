@@ -6,6 +6,7 @@ import sys
 import typer
 
 from vcod.cli.console import console
+from vcod.cli.dataset import dataset
 from vcod.cli.demo import demo
 from vcod.cli.detect import detect
 from vcod.cli.evaluate import evaluate
@@ -16,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(demo)
 app.command()(detect)
 app.command()(train)
+app.add_typer(dataset, name="dataset")
 app.command("eval", context_settings={"allow_extra_args": True})(evaluate)  # As in --pred A B C.
 
 

@@ -39,8 +39,8 @@ def with_attributes(dataset: Dataset, path: Path) -> Dataset:
     """
     clips = _Names([clip.name for clip in dataset.clips])
     values: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    unknown = []
-    for line, row in _rows(path):
+    unknown, rows = [], list(_rows(path))
+    for line, row in rows:
         name, frame = row.pop("clip", ""), row.pop("frame", "")
         if not name:
             raise VcodError(f"{path}, line {line}: the row names no clip")
@@ -49,11 +49,11 @@ def with_attributes(dataset: Dataset, path: Path) -> Dataset:
             continue
         for column, cell in row.items():
             term = _term(column, cell)
-            if (earlier := values[clip, frame].setdefault(column, term)) != term:
+            if (earlier := values[clip, frame if column == "split" else ""].setdefault(column, term)) != term:
                 raise VcodError(
                     f"{path}, line {line}: the {column} of {name} is {term!r}, but {earlier!r} above"
                 )
-    if unknown and not values:
+    if unknown and len(unknown) == len(rows):
         raise VcodError(
             f"{path}: it names no clip of {dataset.root}, whose first is {dataset.clips[0].name!r}"
         )
@@ -63,14 +63,14 @@ def with_attributes(dataset: Dataset, path: Path) -> Dataset:
         )
     splits: dict[str, dict[str, str]] = defaultdict(dict)
     for (clip, frame), cells in values.items():
-        if frame and "split" in cells:
+        if frame:
             splits[clip][frame] = cells["split"]
     updated = (replace(c, attributes={**c.attributes, **values.get((c.name, ""), {})}) for c in dataset.clips)
     return replace(dataset, clips=tuple(part for c in updated for part in divide(c, splits[c.name])))
 
 
 def divide(clip: Clip, splits: Mapping[str, str]) -> Iterator[Clip]:
-    """A clip for each split that its frames, by name, are in. If there are several, the split joins the name."""
+    """A clip for each split that its frames, by name, are in. With several, the split joins the name."""
     names = _Names([frame.name for frame in clip.frames]) if splits else _Names([])
     if stranger := next((name for name in splits if not names.find(name)), None):
         raise VcodError(f"a split is given for frame {stranger!r}, which {clip.name} does not have")

@@ -10,7 +10,7 @@ from vcod.masks import Box, bounding_box
 
 _MIN_PIXELS = 16
 _SMOOTHING_LEVELS = 2.0
-"""About the least difference that an eye sees in 8-bit Lab. It also steadies the histograms of small objects."""
+"""About the least difference that an eye sees in 8-bit Lab. It also steadies small histograms."""
 
 
 def surround_match(pixels: Pixels, mask: Mask) -> float | None:

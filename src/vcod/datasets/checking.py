@@ -92,7 +92,7 @@ def _size(shape: tuple[int, ...]) -> str:
 
 
 def _gaps(clip: Clip) -> Iterator[Finding]:
-    """Files that have no partner. A whole clip of masks alone is for scoring, and one of images for detection."""
+    """Files that have no partner. A clip of masks alone is for scoring, and one of images for detection."""
     if not any(frame.image for frame in clip.frames):
         yield Finding(Kind.NO_IMAGES, clip.name, is_error=False)
         return

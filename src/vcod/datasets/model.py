@@ -85,7 +85,7 @@ class Clip:
     stills: bool = False
     """The frames are unrelated pictures."""
     attributes: Mapping[str, str] = field(default_factory=dict)
-    """`category`, `scene`, `motion`, `split`, `source` (the video it was cut from) and any of the user's own."""
+    """`category`, `scene`, `motion`, `split`, `source` (the video it was cut from) and the user's own."""
     folder: Path | None = None
     """Where the clip was found."""
 

@@ -52,7 +52,7 @@ def open_dataset(path: str | os.PathLike[str], attributes: str | os.PathLike[str
             layouts.add(layout.__name__.rpartition(".")[2])
     if not clips:
         raise VcodError(
-            f"{path}: no data set found. Expected Imgs/ and GT/ folders, or a layout such as MoCA-Mask or DAVIS"
+            f"{path}: no data set found. Expected Imgs/ and GT/, or a layout such as MoCA-Mask or DAVIS"
         )
     vocabularies = msvcod.read_vocabularies(root) if msvcod.matches(root) else {}
     dataset = Dataset(root.name, root, ", ".join(sorted(layouts)), _named_apart(clips, root), vocabularies)

@@ -45,7 +45,7 @@ def pair(
     encoding: Encoding = Encoding.ANY,
     key: Callable[[str], object] = loose_name,
 ) -> tuple[Sample, ...]:
-    """A sample for each image, and for each mask without one. Equal stems pair first, then equal unique keys."""
+    """A sample for each image, and for each mask without one. Stems pair first, then unique keys."""
     image_files, mask_files = by_stem(images), by_stem(masks)
     spare_images = _by_unique_key(image_files.keys() - mask_files.keys(), key)
     for shared, stem in _by_unique_key(mask_files.keys() - image_files.keys(), key).items():

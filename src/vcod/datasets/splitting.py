@@ -23,7 +23,7 @@ _SMALL_FAMILY = 3
 
 
 class Assignment(NamedTuple):
-    clip: str
+    clip: Clip
     frame: str
     """Empty for a whole clip. Stills are assigned one by one."""
     split: str
@@ -34,6 +34,16 @@ class Split:
     dataset: Dataset
     """With the new splits, ready to be converted or trained on."""
     assignments: list[Assignment]
+
+    def table(self) -> tuple[list[str], list[list[str]]]:
+        """The header and rows of an attributes file that holds the split and all other attributes."""
+        rows = [
+            {"clip": clip.name, "frame": frame, **clip.attributes, "split": side}
+            for clip, frame, side in self.assignments
+        ]
+        used = (column for row in rows for column, cell in row.items() if cell)
+        header = list(dict.fromkeys(["clip", *["frame"] * any(row["frame"] for row in rows), "split", *used]))
+        return header, [[row.get(column, "") for column in header] for row in rows]
 
 
 class _Unit(NamedTuple):
@@ -73,7 +83,7 @@ def split(dataset: Dataset, test_fraction: float = 0.25, seed: int = 0, progress
     assignments, by_clip = [], defaultdict[str, dict[str, str]](dict)
     for index, (clip, frames) in enumerate(units):
         side = "test" if index in in_test else "train"
-        assignments.append(Assignment(clip.name, frames[0].name if clip.stills else "", side))
+        assignments.append(Assignment(clip, frames[0].name if clip.stills else "", side))
         by_clip[clip.name].update((frame.name, side) for frame in frames)
     clips = tuple(part for clip in dataset.clips for part in divide(clip, by_clip[clip.name]))
     return Split(replace(dataset, clips=clips), assignments)

@@ -29,7 +29,7 @@ def trace_rings(mask: Mask) -> list[Ring]:
 
 
 def join_rings(rings: list[Ring]) -> Ring:
-    """One ring for formats without parts or holes. Each bridge is crossed there and back, so it has no area."""
+    """One ring for formats without parts or holes. Bridges go there and back, so they have no area."""
     bridges = [_nearest_vertices(ring, following) for ring, following in pairwise(rings)]
     entries = [0, *(arrival for _, arrival in bridges)]
     exits = [*(departure for departure, _ in bridges), entries[-1]]

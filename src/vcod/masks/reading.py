@@ -14,7 +14,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from vcod.arrays import Mask
 from vcod.errors import VcodError
-from vcod.masks.instances import MAX_ID, Instances, foreground
+from vcod.masks.instances import MAX_ID, VOID, Instances, foreground
 from vcod.masks.limits import check_size
 
 
@@ -86,7 +86,9 @@ def _read(path: Path, encoding: Encoding) -> NDArray[Any]:
                 indices = np.array(upright)
                 return indices != 0 if encoding is Encoding.NON_ZERO else indices
             levels = _brightness(upright)
-        return levels != 0 if encoding is Encoding.NON_ZERO and image.format != "JPEG" else _bright(levels)
+        if image.format == "JPEG":  # Its ringing is never a label.
+            return levels > min(128, levels.max() // 2 + 1) if levels.max() > 1 else levels != 0
+        return levels != 0 if encoding is Encoding.NON_ZERO else _bright(levels)
 
 
 def _holds_ids(image: Image.Image) -> bool:
@@ -96,8 +98,10 @@ def _holds_ids(image: Image.Image) -> bool:
     stored = np.reshape(image.getpalette() or [], (-1, 3))
     palette[: len(stored)] = stored
     colours = palette[used]
+    if set(used) <= {0, VOID}:  # Outside DAVIS, 0/255 is a plain mask whatever its colours.
+        return False
     if not colours.any():
-        return len(used) > 1 and used[-1] <= MAX_ID
+        return len(used) > 1
     is_grey = (colours == colours[:, :1]).all()
     is_ramp = (colours[:, 0] == used).all() and used[-1] < 128
     return bool(is_ramp or not (is_grey or palette[0].any()))
@@ -121,7 +125,7 @@ def _brightness(image: Image.Image) -> NDArray[Any]:
 
 
 def _bright(levels: NDArray[Any]) -> Mask:
-    """Cut soft edges where the field's evaluators do, above 128 of 255. Low values alone are labels, like 0/1."""
+    """Cut soft edges above 128 of 255, as the field's evaluators do. Low values alone are labels."""
     peak = levels.max()
     if levels.dtype.kind == "f" and peak <= 1:
         return levels > 0.5

@@ -45,7 +45,7 @@ def from_runs(runs: Sequence[int], height: int, width: int) -> Mask:
 
 
 def _unpack(counts: str) -> list[int]:
-    """A character holds five bits and a "more" flag. From the fourth, a run is relative to the one two back."""
+    """A character holds five bits and a "more" flag. Later runs are relative to the one two back."""
     runs: list[int] = []
     value = shift = 0
     for character in counts:

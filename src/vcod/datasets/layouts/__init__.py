@@ -1,1 +1,1 @@
-"""One module per layout. Each has `matches(folder)` and `read(folder)`, and `write` if it is also an export."""
+"""One module per layout. Each has `matches(folder)` and `read(folder)`, and exports have `write`."""

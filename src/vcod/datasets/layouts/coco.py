@@ -38,7 +38,7 @@ class _File(records.Record):
     images: list[_Image]
     annotations: list[_Annotation]
     categories: list[records.Category]
-    videos: list[records.Video] = []
+    videos: tuple[records.Video, ...] = ()
 
 
 def matches(folder: Path) -> bool:
@@ -63,10 +63,10 @@ def read(folder: Path) -> Iterator[Clip]:
         for home, images in by_folder.items():
             frames = [_sample(image, annotations[image.id], classes, path) for image in images]
             video = videos.get(images[0].video_id, records.Video(id=0))
-            if video.stills is None:  # Not ours, so in no particular order.
+            if video.stills is None:  # Plain COCO has neither an order nor ids that last.
                 frames.sort(key=lambda frame: natural_key(frame.name))
             place = folder.joinpath(*(part for part in home.parts if part not in ("/", "..")))
-            yield assemble_clip(place.name, frames, place, video.clip_attributes, video.stills)
+            yield assemble_clip(place.name, frames, place, video.clip_attributes, video.stills is not False)
 
 
 def _sample(image: _Image, annotations: list[_Annotation], classes: dict[int, str], path: Path) -> Sample:

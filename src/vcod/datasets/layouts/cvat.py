@@ -55,7 +55,7 @@ def read(folder: Path) -> Iterator[Clip]:
 
 
 def _blank_frames(root: Element, folder: Path) -> list[ListedFrame]:
-    """CVAT knows frames by position alone. Names come from our own list, or from the images beside the file."""
+    """CVAT knows frames by position alone. Names come from our own list, or else from the images."""
     images = by_stem(folder / "images")
     if listed := [item.attrib for item in root.findall("meta/vcod/frame")]:
         sizes = {item["name"]: (int(item["height"]), int(item["width"])) for item in listed}

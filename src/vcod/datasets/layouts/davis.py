@@ -8,8 +8,7 @@ from vcod.datasets.conventions import sizes_differ, split_named
 from vcod.datasets.exporting import Export
 from vcod.datasets.model import Clip
 from vcod.datasets.pairing import pair, subfolders
-from vcod.datasets.text import read_text
-from vcod.datasets.text import write_lines
+from vcod.datasets.text import read_text, write_lines
 from vcod.masks import Encoding, write_instances
 from vcod.media.listing import is_litter, list_folders
 

@@ -25,13 +25,17 @@ def _first(folders: dict[str, Path], names: tuple[str, ...]) -> Path | None:
 
 
 def matches(folder: Path) -> bool:
-    return _first(subfolders(folder), MASK_FOLDERS) is not None
+    """A clip that has lost its masks is still listed, so that a check can say so."""
+    inside = subfolders(folder)
+    images = _first(inside, _CLIP_IMAGES)
+    is_clip = images is not None and (images.name == "Imgs" or holds_clips(folder.parent.name))
+    return is_clip or _first(inside, MASK_FOLDERS) is not None
 
 
 def read(folder: Path) -> Iterator[Clip]:
     inside = subfolders(folder)
     images, masks = _first(inside, _CLIP_IMAGES + _STILL_IMAGES), _first(inside, MASK_FOLDERS)
-    assert masks is not None
+    masks = masks or folder / "GT"
     if masks.name.lower() == "groundtruth" and any(stem.endswith("_gt") for stem in by_stem(masks)):
         yield _cad_clip(folder, images, masks)
     elif frames := pair(images, masks):
@@ -81,7 +85,7 @@ def _camouflaged_only(frames: tuple[Sample, ...], folder: Path) -> tuple[Sample,
 
 def _clips_below_kinds(folder: Path, images: Path | None, masks: Path) -> Iterator[Clip]:
     """SUN-SEG's order, `Frame/<case>/` and `GT/<case>/`."""
-    cases = {path.name for kind in (masks, images) if kind for path in list_folders(kind)}
+    cases = {path.name for kind in (masks, images) if kind and kind.is_dir() for path in list_folders(kind)}
     is_subset = folder.name.lower() in ("seen", "unseen")
     attributes = {"subset": f"{folder.parent.name}/{folder.name}"} if is_subset else {}
     for case in cases:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,7 +28,7 @@ class _Track(records.Record):
     video_id: int
     category_id: int
     segmentations: list[records.Segmentation]
-    bboxes: list[Box | None] = []
+    bboxes: tuple[Box | None, ...] = ()
     instance_id: int | None = None
 
 
@@ -86,7 +87,7 @@ def write(export: Export) -> None:
     annotations: list[dict[str, Any]] = []
     for clip in export.clips:
         written = (_write_frame(export, clip, frame) for frame in export.each(clip.annotated_frames))
-        for _, run in groupby(written, lambda frame: frame.file_name if clip.stills else frame.video_fields):
+        for _, run in groupby(written, attrgetter("file_name" if clip.stills else "video_fields")):
             frames = list(run)
             shared = frames[0].video_fields | {"length": len(frames)}
             video = records.video_record(len(videos) + 1, clip) | shared

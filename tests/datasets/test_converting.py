@@ -1,0 +1,111 @@
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from tests.datasets.building import davis_2017, moca_boxes, names, pairs, photo, save, snapshot
+from vcod import VcodError, convert_dataset
+from vcod.datasets import open_dataset
+from vcod.datasets.converting import FORMATS
+from vcod.masks import write_instances
+
+WITHOUT_IDS = ("moca-mask", "yolo")
+VERSION_1 = Path(__file__).parent / "fixtures/msvcod-1"
+
+
+def assert_same_labels(source, copy, *, ids):
+    before, after = (list(open_dataset(folder).samples()) for folder in (source, copy))
+    for (clip, frame), (twin_clip, twin) in zip(before, after, strict=True):
+        assert (clip.name, clip.split, frame.name) == (twin_clip.name, twin_clip.split, twin.name)
+        assert np.array_equal(frame.read_mask(), twin.read_mask())
+        assert not ids or np.array_equal(frame.read_instances(), twin.read_instances())
+        assert (frame.image and frame.image.read_bytes()) == (twin.image and twin.image.read_bytes())
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_awkward_shapes_and_names_come_back(tmp_path, to):
+    before = snapshot(source := davis_2017(tmp_path / "source"))
+    conversion = convert_dataset(source, to, tmp_path / "out")
+    assert_same_labels(source, conversion.folder, ids=to not in WITHOUT_IDS)
+    assert conversion.dropped == (["object ids (4 frames)"] if to in WITHOUT_IDS else [])
+    assert snapshot(source) == before
+
+
+@pytest.mark.parametrize("to", FORMATS)
+@settings(max_examples=8)
+@given(arrays(np.uint8, (2, 5, 7), elements=st.sampled_from([0, 1, 9, 254]), fill=st.nothing()))
+def test_any_instances_come_back(to, frames):
+    with tempfile.TemporaryDirectory() as scratch:
+        source = Path(scratch, "source")
+        for number, instances in enumerate(frames):
+            save(source / f"JPEGImages/a/{number:05d}.png", photo(number, (5, 7)))
+            write_instances(source / f"Annotations/a/{number:05d}.png", instances)
+        assert_same_labels(
+            source, convert_dataset(source, to, Path(scratch, "out")).folder, ids=to not in WITHOUT_IDS
+        )
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_stills_of_many_sizes_come_back(tmp_path, to):
+    for name, size in [("crab", (30, 40)), ("owl 1", (48, 64)), ("moth.1", (40, 36))]:
+        source = pairs(tmp_path / "source/test", [name], size)
+    assert convert_dataset(source, to, tmp_path / "out").dropped == []
+    assert_same_labels(source, tmp_path / "out", ids=True)
+
+
+@pytest.mark.parametrize("to", sorted(FORMATS.keys() - {"yolo"}))
+def test_masks_without_images_come_back(tmp_path, to):
+    shutil.rmtree((source := pairs(tmp_path / "source/ibex")) / "Imgs")
+    assert_same_labels(source, convert_dataset(source, to, tmp_path / "out").folder, ids=True)
+
+
+@pytest.mark.parametrize("to", ["msvcod", "coco", "ytvis", "yolo", "cvat"])
+def test_boxes_stay_boxes(tmp_path, to):
+    source = moca_boxes(tmp_path / "source")
+    conversion = convert_dataset(source, to, tmp_path / "out")
+    frames = open_dataset(conversion.folder).clips[0].frames
+    assert frames[0].boxes[1] == pytest.approx((4.5, 6, 20, 10), abs=1e-4)
+    assert frames[2].boxes == {}
+    assert conversion.dropped == ([] if to == "msvcod" else ["frames without labels (1 frame)"])
+
+
+@pytest.mark.parametrize(
+    ("to", "expected"),
+    [
+        ("msvcod", set()),
+        ("coco", {"frames without labels", "void pixels, now background"}),
+        (
+            "davis",
+            {"boxes", "source times", "the categories of single objects"}
+            | {"the category", "the motion", "the scene", "the source"},
+        ),
+    ],
+)
+def test_what_is_dropped_is_said(tmp_path, caplog, to, expected):
+    dropped = convert_dataset(VERSION_1, to, tmp_path).dropped
+    assert {phrase.partition(" (")[0] for phrase in dropped} == expected
+    assert caplog.messages == [f"{to} dropped {phrase}" for phrase in dropped]
+
+
+def test_msvcod_is_written_as_version_1_was(tmp_path):
+    convert_dataset(VERSION_1, "msvcod", tmp_path)
+    assert (tmp_path / "msvcod.json").read_text() == (VERSION_1 / "msvcod.json").read_text()
+
+
+def test_nothing_is_overwritten_or_left_half_done(tmp_path):
+    source = pairs(tmp_path / "source")
+    with pytest.raises(VcodError, match="inside the data set"):
+        convert_dataset(source, "coco", source / "coco")
+    with pytest.raises(VcodError, match="not an empty folder"):
+        convert_dataset(source, "coco", tmp_path)
+    with pytest.raises(VcodError, match="only masks"):
+        convert_dataset(moca_boxes(tmp_path / "boxes"), "davis", tmp_path / "out")
+    (source / "GT/00005.png").write_bytes(b"")
+    with pytest.raises(VcodError, match=r"00005\.png"):
+        convert_dataset(source, "coco", tmp_path / "out")
+    assert names((tmp_path / "out").iterdir()) == []
