@@ -24,7 +24,7 @@ def boundary_f(predicted: Mask, true: Mask) -> float:
 
 
 def _outline(mask: Mask) -> Mask:
-    """Pixels that differ from the one to their right, below, or below right. The frame's edge is no outline."""
+    """Pixels unlike the one to their right, below, or below right. The edge of the frame is no outline."""
     padded = np.pad(mask, ((0, 1), (0, 1)), mode="edge")
     return (mask ^ padded[:-1, 1:]) | (mask ^ padded[1:, :-1]) | (mask ^ padded[1:, 1:])
 

@@ -11,7 +11,7 @@ from PIL import Image
 from vcod.arrays import Mask, Probability
 from vcod.errors import VcodError
 from vcod.evaluation.boundary import boundary_f
-from vcod.evaluation.histograms import Doubles, Histograms
+from vcod.evaluation.histograms import Doubles, Histograms, level_scale, level_values
 from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.structure import s_measure
 from vcod.evaluation.thresholds import Confusion
@@ -74,7 +74,7 @@ class MaskScorer:
         }
         if protocol.boundaries:
             region = float(confusion.iou(both_empty=1)[-1])
-            outline = boundary_f((histograms.values > 0.5)[prediction], truth.mask)
+            outline = boundary_f(hard_mask(prediction, prediction.shape, protocol), truth.mask)
             values |= {"j_and_f": (region + outline) / 2, "j": region, "boundary_f": outline}
         if not truth.area:
             return FrameScores(values | {"false_alarm_rate": float(confusion.predicted[-1] > 0)}, 0.0)
@@ -95,6 +95,13 @@ def conform(prediction: Probability, shape: tuple[int, ...], protocol: Protocol)
         else:
             prediction = np.asarray(cv2.resize(prediction, size, interpolation=cv2.INTER_LINEAR), np.uint8)
     return as_probability(prediction > 127) if protocol.hard else np.ascontiguousarray(prediction)
+
+
+def hard_mask(prediction: Probability, shape: tuple[int, ...], protocol: Protocol) -> Mask:
+    """Where a prediction is above 0.5, as the protocol reads it."""
+    levels = conform(prediction, shape, protocol)
+    scale = level_scale(int(levels.min()), int(levels.max()), stretch=protocol.stretch)
+    return levels >= int(np.argmax(level_values(scale) > 0.5))
 
 
 def as_probability(prediction: ArrayLike) -> Probability:

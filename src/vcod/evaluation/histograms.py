@@ -20,6 +20,8 @@ _EXACT_COUNT = 2**24
 
 @dataclass(frozen=True, eq=False)
 class Histograms:
+    scale: tuple[int, int]
+    """The stored levels that stand for 0 and 1."""
     values: Doubles
     """(256,), the value in [0, 1] that each stored level stands for."""
     foreground: Doubles
@@ -28,14 +30,11 @@ class Histograms:
 
     @classmethod
     def count(cls, prediction: Probability, truth: Truth, *, stretch: bool) -> "Histograms":
-        """`stretch` maps the frame's least level to 0 and its greatest to 1, unless they are the same."""
         everything = np.array([_count_levels(prediction[block]) for block in truth.blocks])
         foreground = np.array([_count_object(prediction[block], truth.ones[block]) for block in truth.blocks])
-        values = np.arange(LEVELS) / 255
-        least, greatest = values[np.flatnonzero(everything.any(axis=0))[[0, -1]]]
-        if stretch and least < greatest:
-            values = np.clip((values - least) / (greatest - least), 0, 1)
-        return cls(values, foreground, everything - foreground)
+        least, greatest = np.flatnonzero(everything.any(axis=0))[[0, -1]]
+        scale = level_scale(int(least), int(greatest), stretch=stretch)
+        return cls(scale, level_values(scale), foreground, everything - foreground)
 
     @property
     def peak(self) -> float:
@@ -46,6 +45,18 @@ class Histograms:
     def mae(self) -> float:
         error = self.foreground @ (1 - self.values) + self.background @ self.values
         return float(error.sum() / (self.foreground.sum() + self.background.sum()))
+
+
+def level_scale(least: int, greatest: int, *, stretch: bool) -> tuple[int, int]:
+    """`stretch` maps the frame's least level to 0 and its greatest to 1, unless they are the same."""
+    return (least, greatest) if stretch and least < greatest else (0, 255)
+
+
+def level_values(scale: tuple[int, int]) -> Doubles:
+    """In PySODMetrics' order of operations, so that a value on a threshold rounds to the same side."""
+    values = np.arange(LEVELS) / 255
+    black, white = values[list(scale)]
+    return np.clip((values - black) / (white - black), 0, 1)
 
 
 def _count_levels(levels: Probability, where: NDArray[np.uint8] | None = None) -> Doubles:

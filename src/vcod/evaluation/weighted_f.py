@@ -13,6 +13,8 @@ from vcod.evaluation.truth import Truth
 _HALVING_PIXELS = 5
 _REACH_PIXELS = 64
 """Further out a background pixel's weight is taken as 2, which moves the score by less than 2e-5."""
+_STRIP_ROWS = 128
+"""Blurring this many at a time keeps the floats in the processor's cache."""
 _BLUR_RADIUS = 3
 _BLUR = cv2.getGaussianKernel(2 * _BLUR_RADIUS + 1, 5)
 
@@ -47,27 +49,39 @@ class WeightedF:
             for near, far in zip(self._near, self._far, strict=True)
         )
         self._rim, self._rim_sources = _find_rim(self._ones, distance[near_in_far])
-        # Clipped because the powers of a distance of 630 pixels or more are slow, subnormal numbers.
-        distance = cv2.threshold(distance, 4 * _REACH_PIXELS, 0, cv2.THRESH_TRUNC, dst=distance)[1]
-        distance *= -math.log(2) / _HALVING_PIXELS
-        self._closeness = cv2.exp(distance, dst=distance)
+        # Capped because the powers of a distance of 630 pixels or more are slow, subnormal numbers.
+        discounts = np.minimum(distance, 4 * _REACH_PIXELS, out=distance)
+        discounts *= -math.log(2) / _HALVING_PIXELS
+        self._discounts = cv2.exp(discounts, dst=discounts)
         """How far short of 2 the weight of each background pixel falls."""
-        self._closeness[truth.mask[self._far]] = 0
+        self._discounts[truth.mask[self._far]] = 0
 
     def __call__(self, prediction: Probability, histograms: Histograms) -> float:
-        values = histograms.values.astype(np.float32)
-        far_values = cv2.LUT(prediction[self._far], values)
-        discount = np.vecdot(far_values, self._closeness).sum(dtype=np.float64)
+        # Values are linear in levels, so the pixel work is done in levels and scaled at the end.
+        black, white = histograms.scale
+        levels = prediction[self._far] - np.uint8(black)
+        discount = np.einsum("rc,rc->r", self._discounts, levels).sum(dtype=np.float64) / (white - black)
         false_positive = 2 * (histograms.background @ histograms.values).sum() - discount
 
-        error = cv2.LUT(prediction[self._near], 1 - values)
+        error = np.uint8(white) - prediction[self._near]
         error.ravel()[self._rim] = error.ravel()[self._rim_sources]
-        blurred = cv2.sepFilter2D(error, -1, _BLUR, _BLUR, borderType=cv2.BORDER_CONSTANT)
-        recall = 1 - cv2.mean(cv2.min(error, blurred, dst=blurred), self._ones)[0]
+        true_positive = max(self._area - self._forgiven_sum(error) / (white - black), 0)
 
-        true_positive = recall * self._area
+        recall = true_positive / self._area
         precision = true_positive / (true_positive + false_positive + EPS)
         return float(2 * recall * precision / (recall + precision + EPS))
+
+    def _forgiven_sum(self, error: NDArray[np.uint8]) -> float:
+        """Over the object, the lesser of each pixel's error and the blur of those around it."""
+        total = 0.0
+        for top in range(0, len(error), _STRIP_ROWS):
+            rows = slice(top, top + _STRIP_ROWS)
+            above = min(top, _BLUR_RADIUS)
+            padded = error[top - above : rows.stop + _BLUR_RADIUS]
+            blurred = cv2.sepFilter2D(padded, cv2.CV_32F, _BLUR, _BLUR, borderType=cv2.BORDER_CONSTANT)
+            lesser = np.minimum(blurred[above : above + _STRIP_ROWS], error[rows] * self._ones[rows])
+            total += cv2.sumElems(lesser)[0]
+        return total
 
 
 def _find_rim(ones: NDArray[np.uint8], distance: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -79,6 +93,7 @@ def _find_rim(ones: NDArray[np.uint8], distance: Floats) -> tuple[NDArray[np.int
     margin = _BLUR_RADIUS + 1
     padded = np.pad(ones, margin)
     stride = padded.shape[1]
-    candidates = (_STEPS @ (stride, 1))[squared] + ((rows + margin) * stride + columns + margin)[:, None]
+    candidates = (_STEPS @ (stride, 1)).take(squared, axis=0)
+    candidates += ((rows + margin) * stride + columns + margin)[:, None]
     first = padded.take(candidates).argmax(axis=1)
     return rim, rim + (_STEPS @ (width, 1))[squared, first]

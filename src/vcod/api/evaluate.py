@@ -1,0 +1,142 @@
+"""Scoring and comparing methods on a data set."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeAlias
+
+from vcod.datasets import Dataset, open_dataset
+from vcod.datasets.attributes import with_attributes
+from vcod.errors import VcodError
+from vcod.evaluation.groups import check_attribute, telling_attributes
+from vcod.evaluation.locating import locate
+from vcod.evaluation.predictions import Run, Values
+from vcod.evaluation.protocols import Protocol, get_protocol
+from vcod.evaluation.results import Evaluation
+from vcod.evaluation.scoring import score_runs
+from vcod.evaluation.selection import select
+from vcod.progress import Progress, silent
+from vcod.reports.eval_files import FORMATS
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Predictions: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Sequence[PathLike]]
+"""A folder, a folder for each method, or by each method's name its folder or the folders of its runs."""
+
+_REPORT_MARK = "<title>Scores on "
+
+
+def evaluate(
+    gt: PathLike | Dataset,
+    predictions: Predictions,
+    *,
+    protocol: str | Protocol = "strict",
+    by: str | Sequence[str] = (),
+    split: str | None = None,
+    attributes: PathLike | None = None,
+    skip_first: bool = False,
+    boundaries: bool = False,
+    values: Values = "auto",
+    json: PathLike | None = None,
+    csv: PathLike | None = None,
+    markdown: PathLike | None = None,
+    latex: PathLike | None = None,
+    report: PathLike | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Score folders of predictions against a data set, and write whichever outputs are named.
+
+    Args:
+        by: `size`, `clip`, or attributes of clips such as `category`, `scene` and `motion`.
+        split: The split to score, or `all`. By default `test`, else `val`, else all.
+        attributes: A CSV file with a row of attributes for each clip.
+        skip_first: Leave out each clip's first labelled frame, on which a method was prompted.
+        boundaries: Measure J&F, whatever the protocol.
+        values: Whether the greys in prediction files are probabilities or object numbers.
+        report: The folder for the HTML report.
+    """
+    rules = get_protocol(protocol)
+    rules = replace(
+        rules, skip_first=max(rules.skip_first, int(skip_first)), boundaries=rules.boundaries or boundaries
+    )
+    folders = _folders_by_method(predictions)
+    dataset = gt if isinstance(gt, Dataset) else open_dataset(gt)
+    if attributes is not None:
+        dataset = with_attributes(dataset, Path(attributes))
+    selection = select(dataset, rules, split)
+    groupings = [by] if isinstance(by, str) else list(by)
+    for attribute in groupings:
+        check_attribute(attribute, selection)
+
+    asked = {"json": json, "csv": csv, "markdown": markdown, "latex": latex}
+    outputs = {kind: Path(path) for kind, path in asked.items() if path is not None}
+    inputs = [dataset.root, *(folder for runs in folders.values() for folder in runs)]
+    _check_outputs(outputs, report, [*inputs, Path(attributes)] if attributes else inputs)
+
+    runs = {
+        method: [Run(root, locate(root, selection.clips, selection.frames), values) for root in roots]
+        for method, roots in folders.items()
+    }
+    scored = iter(score_runs(selection, [run for each in runs.values() for run in each], rules, progress))
+    sheets = {method: [next(scored) for _ in each] for method, each in runs.items()}
+    evaluation = Evaluation.of(selection, rules, runs, sheets, groupings)
+
+    for kind, path in outputs.items():
+        FORMATS[kind].write(path, evaluation)
+    if report is not None:
+        progress("Writing the report", 0, None)
+        from vcod.reports.eval_page import write_report  # Matplotlib loads slower than most sets score.
+
+        shown = list(dict.fromkeys([*groupings, *telling_attributes(selection)]))
+        write_report(Path(report), Evaluation.of(selection, rules, runs, sheets, shown))
+    return evaluation
+
+
+def name_methods(folders: Sequence[Path]) -> list[str]:
+    """Each folder's own name, with parent folders added where names would collide."""
+    paths = [Path(os.path.abspath(folder)) for folder in folders]  # noqa: PTH100 (a link keeps its name)
+    if repeated := [path for path, count in Counter(paths).items() if count > 1]:
+        raise VcodError(f"{repeated[0]} is given twice")
+
+    def name(path: Path) -> str:
+        ends = (path.parts[-length:] for length in range(1, len(path.parts) + 1))
+        return "/".join(next(e for e in ends if sum(other.parts[-len(e) :] == e for other in paths) == 1))
+
+    return [name(path) for path in paths]
+
+
+def _folders_by_method(predictions: Predictions) -> dict[str, list[Path]]:
+    def listed(folders: PathLike | Sequence[PathLike]) -> list[Path]:
+        return [Path(folders)] if isinstance(folders, str | os.PathLike) else [*map(Path, folders)]
+
+    if isinstance(predictions, Mapping):
+        methods = {name: listed(runs) for name, runs in predictions.items()}
+    else:
+        folders = listed(predictions)
+        methods = {name: [folder] for name, folder in zip(name_methods(folders), folders, strict=True)}
+    if not methods or not all(methods.values()):
+        raise VcodError(f"each method needs a folder of predictions, but got {predictions!r}")
+    return methods
+
+
+def _check_outputs(outputs: Mapping[str, Path], report: PathLike | None, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work, to replace a file among the inputs unless it is an earlier result."""
+    marks = [(path, FORMATS[kind].opening) for kind, path in outputs.items()]
+    if report is not None:
+        if Path(report).is_file():
+            raise VcodError(f"{report} is a file, but the report needs a folder")
+        marks.append((Path(report, "index.html"), _REPORT_MARK))
+    roots = [path.resolve() for path in inputs]
+    times_named = Counter(path.resolve() for path, _ in marks)
+    for path, mark in marks:
+        if path.is_dir():
+            raise VcodError(f"{path} is a folder, but the scores need a file")
+        if times_named[path.resolve()] > 1:
+            raise VcodError(f"{path} is named for two outputs")
+        if path.is_file() and any(path.resolve().is_relative_to(root) for root in roots):
+            with path.open(encoding="utf-8", errors="replace") as file:
+                if mark not in file.read(400):
+                    raise VcodError(
+                        f"{path} is among the inputs and would be overwritten: choose another place"
+                    )
