@@ -22,6 +22,7 @@ def iou(tmp_path, gt="gt", **options):
         "{clip}/Pred/{frame}.png",
         "results/MoCA/{clip}/{frame}.PNG",
         "{clip}/Imgs/{frame}.bmp",
+        "{clip}_Imgs/{frame}.png",
         "{clip}/{number}.png",
     ],
 )

@@ -89,7 +89,8 @@ def _aliases(clip: Clip) -> list[tuple[str, ...]]:
     """The paths by which a method may know a clip: our name for it, then the ends of its own path."""
     stored = clip.folder.parts if clip.folder else ()
     ends = [stored[-length:] for length in (3, 2, 1) if stored]
-    return list(dict.fromkeys([(clip.name,), *ends]))
+    # Given several Imgs folders, `vcod detect` tells them apart by their parents.
+    return list(dict.fromkeys([(clip.name,), *ends, (f"{clip.name}_Imgs",)]))
 
 
 def _named_after(wanted: tuple[str, ...], folders: Iterable[Path]) -> list[Path]:
