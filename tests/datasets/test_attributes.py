@@ -16,7 +16,7 @@ def root(tmp_path):
     "text",
     [
         "clip,scene,motion,site\n007,jungle,object,Río\n=owl,cave,,\n",
-        "\ufeffClip ;Scene;Motion Pattern;Site;;\r\n7; Jungle ;Object Motion;Río;;\r\n;;;;;\r\n'=owl;Cave\r\n",
+        "\ufeffClip ;Scene;Motion Pattern;Site;\r\n7; Jungle ;Object Motion;Río;\r\n;;;;;\r\n'=owl;Cave\r\n",
         'Our clips, 2026\n\n"site"\tscene\tclip\tmotion\nRío\tjungle\t007\tobject\n\tcave\t=owl\t\n',
         "sep=;\nclip;scene;motion;site\n007;jungle;object;Río\nclip;scene;motion;site\n=owl;cave;;\n",
     ],

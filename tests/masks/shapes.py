@@ -8,7 +8,7 @@ any_mask = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=12), fill=
 
 
 def awkward():
-    """Ids 1, 2 and 7: a ring with an island, two separate blobs of which one is in a corner, and 1-pixel lines."""
+    """Ids 1, 2 and 7: a ring with an island, two blobs of which one is in a corner, and 1-pixel lines."""
     instances = np.zeros((48, 64), np.uint8)
     instances[4:24, 4:24] = 1
     instances[8:20, 8:20] = 0

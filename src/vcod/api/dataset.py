@@ -72,7 +72,7 @@ def split_dataset(
     `out` is a new CSV file, which any command then takes as its `attributes`.
     """
     source = _opened(dataset, attributes)
-    if out and Path(out).exists():
+    if out and _outside(Path(out), source).exists():
         raise VcodError(f"{out} already exists: choose another file")
     if any(clip.split == "test" for clip in source.clips):
         logger.warning("%s already has a test set, which this split mixes with the rest", source.name)
@@ -120,5 +120,5 @@ def _is_inside(path: Path, dataset: Dataset) -> bool:
 
 def _outside(path: Path, dataset: Dataset) -> Path:
     if _is_inside(path, dataset):
-        raise VcodError(f"{path} is inside the data set, which is never changed: choose a folder outside it")
+        raise VcodError(f"{path} is inside the data set, which is never changed: choose a place outside it")
     return path

@@ -4,6 +4,7 @@ import csv
 import io
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -93,10 +94,10 @@ class _Names:
         self._exact = set(names)
         self._loose = defaultdict(list)
         for name in names:
-            self._loose[loose_name(name)].append(name)
+            self._loose[loose_name(_plain(name))].append(name)
 
     def find(self, name: str) -> str | None:
-        fits = [name] if name in self._exact else self._loose[loose_name(name)]
+        fits = [name] if name in self._exact else self._loose[loose_name(_plain(name))]
         return fits[0] if len(fits) == 1 else None
 
 
@@ -122,14 +123,18 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
                 yield reader.line_num, filled
 
 
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
 def _column(cell: str) -> str:
-    name = " ".join(cell.lower().split())
+    name = _plain(cell)
     return _COLUMN_ALIASES.get(name.replace("_", " "), name)
 
 
 def _term(column: str, cell: str) -> str:
     """In a column with a vocabulary, `Jungle` and `jungle` are one term."""
     if column not in VOCABULARIES:
-        return cell
-    term = " ".join(cell.lower().split())
+        return " ".join(cell.split())
+    term = _plain(cell).removesuffix(".")
     return split_named(term) or term if column == "split" else _TERM_ALIASES.get(column, {}).get(term, term)

@@ -51,7 +51,7 @@ class MaskAndInstances:
             _, nearest = cv2.distanceTransformWithLabels(
                 (~owned).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
             )
-            instances = np.where(mask, instances[owned][nearest - 1], instances)
+            instances = np.where(mask, instances[owned][nearest.astype(np.intp) - 1], instances)
         return np.where(mask | (instances == masks.VOID), instances, np.uint8(0))
 
 

@@ -47,7 +47,9 @@ def open_dataset(path: str | os.PathLike[str], attributes: str | os.PathLike[str
         root = root.parent
     clips, layouts = [], set()
     for folder, layout, split in _search(root, _split_above(root)):
-        for clip in layout.read(folder) if layout else ():
+        if layout is None:
+            continue
+        for clip in layout.read(folder):
             clips.append(replace(clip, attributes={"split": split, **clip.attributes}) if split else clip)
             layouts.add(layout.__name__.rpartition(".")[2])
     if not clips:

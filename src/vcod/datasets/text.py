@@ -24,6 +24,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 @contextmanager
 def parsing(where: object, *errors: type[Exception]) -> Iterator[None]:
     """Turn a failure to parse into one line that says where it happened."""
+    expected: tuple[type[Exception], ...] = (ValueError, *errors)
     try:
         yield
     except ValidationError as error:
@@ -33,5 +34,5 @@ def parsing(where: object, *errors: type[Exception]) -> Iterator[None]:
         raise VcodError(f"{where}: {field + ': ' if field else ''}{first['msg']}{value}") from error
     except KeyError as error:
         raise VcodError(f"{where}: {error} is missing") from error
-    except (ValueError, *errors) as error:
+    except expected as error:
         raise VcodError(f"{where}: {error}") from error

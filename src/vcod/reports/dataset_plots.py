@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,7 +18,13 @@ _UNKNOWN_COLOUR = "#b8bcc0"
 _FILLS = (*COLOURS[:6], "#7a5195", "#8c6d31", "#3d5a5b")
 """Without black and grey, since grey stands for what was not recorded."""
 _MAX_NAMED_CLIPS = 40
-_BELOW = {"loc": "upper center", "handlelength": 1, "columnspacing": 1, "handletextpad": 0.4, "fontsize": 7}
+_BELOW: dict[str, Any] = {
+    "loc": "upper center",
+    "handlelength": 1,
+    "columnspacing": 1,
+    "handletextpad": 0.4,
+    "fontsize": 7,
+}
 
 
 def _colours(terms: list[str]) -> dict[str, str]:
@@ -33,7 +40,8 @@ def _short(text: str) -> str:
 def composition(statistics: Statistics) -> Figure:
     """Figure 4."""
     figure = new_figure(PAGE_INCHES, 2.8)
-    shares, rings, cloud = (panel.subplots() for panel in figure.subfigures(1, 3, width_ratios=(1.2, 1, 1)))
+    panels = figure.subfigures(1, 3, squeeze=False, width_ratios=(1.2, 1, 1))[0]
+    shares, rings, cloud = (panel.subplots() for panel in panels)
     _category_shares(shares, statistics)
     _scene_rings(rings, statistics)
     draw_word_cloud(cloud, subject_words(statistics.dataset), _FILLS)

@@ -46,7 +46,7 @@ def draw_word_cloud(axes: Axes, words: Counter[str], colours: Sequence[str]) -> 
         low, high = np.min(outline.vertices, axis=0) - _GAP, np.max(outline.vertices, axis=0) + _GAP
         places = np.hstack([spiral - (high - low) / 2, spiral + (high - low) / 2])
         clashes = ((places[:, None, :2] < taken[:, 2:]) & (places[:, None, 2:] > taken[:, :2])).all(axis=2)
-        place = places[clashes.any(axis=1).argmin()]
+        place = places[np.any(clashes, axis=-1).argmin()]
         taken = np.vstack([taken, place])
         moved = outline.transformed(Affine2D().translate(*(place[:2] - low)))
         axes.add_artist(PathPatch(moved, facecolor=colours[rank % len(colours)], linewidth=0))

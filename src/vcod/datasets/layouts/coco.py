@@ -34,10 +34,9 @@ class _Annotation(records.Record):
     instance_id: int | None = None
 
 
-class _File(records.Record):
+class _File(records.File):
     images: list[_Image]
     annotations: list[_Annotation]
-    categories: list[records.Category]
     videos: tuple[records.Video, ...] = ()
 
 
@@ -50,7 +49,6 @@ def read(folder: Path) -> Iterator[Clip]:
     assert path is not None
     with parsing(path):
         file = _File.model_validate_json(read_text(path))
-        classes = {category.id: category.name for category in file.categories}
         videos: dict[int | None, records.Video] = {video.id: video for video in file.videos}
         annotations: dict[int | str, list[_Annotation]] = {image.id: [] for image in file.images}
         for annotation in file.annotations:
@@ -61,7 +59,7 @@ def read(folder: Path) -> Iterator[Clip]:
         for image in file.images:
             by_folder[relative_path(image.file_name).parent].append(image)
         for home, images in by_folder.items():
-            frames = [_sample(image, annotations[image.id], classes, path) for image in images]
+            frames = [_sample(image, annotations[image.id], file.classes, path) for image in images]
             video = videos.get(images[0].video_id, records.Video(id=0))
             if video.stills is None:  # Plain COCO has neither an order nor ids that last.
                 frames.sort(key=lambda frame: natural_key(frame.name))

@@ -1,6 +1,7 @@
 """The records that COCO and YouTube-VIS have in common."""
 
 import json
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -22,6 +23,14 @@ class Record(BaseModel):
 class Category(Record):
     id: int
     name: str
+
+
+class File(Record):
+    categories: list[Category]
+
+    @cached_property
+    def classes(self) -> dict[int, str]:
+        return {category.id: category.name for category in self.categories}
 
 
 class Video(Record):

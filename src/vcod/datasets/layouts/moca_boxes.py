@@ -55,6 +55,8 @@ def _rows(path: Path) -> Iterator[tuple[PurePosixPath, Box | None]]:
                 raise ValueError("no `# CSV_HEADER = ...` line names the columns")
             row = dict(zip(columns, cells, strict=False))
             file = json.loads(row["file_list"])[0] if row["file_list"].startswith('["') else row["file_list"]
+            if not relative_path(file).parent.name:
+                raise ValueError(f"{file!r} is not a frame's path, /<clip>/<frame>.jpg")
             yield relative_path(file), _box(row["spatial_coordinates"])
 
 

@@ -32,10 +32,9 @@ class _Track(records.Record):
     instance_id: int | None = None
 
 
-class _File(records.Record):
+class _File(records.File):
     videos: list[_Video]
     annotations: list[_Track]
-    categories: list[records.Category]
 
 
 def matches(folder: Path) -> bool:
@@ -47,14 +46,15 @@ def read(folder: Path) -> Iterator[Clip]:
     assert path is not None
     with parsing(path):
         file = _File.model_validate_json(read_text(path))
-        classes = {category.id: category.name for category in file.categories}
         tracks, parts = defaultdict(list), defaultdict(list)
         for track in file.annotations:
             tracks[track.video_id].append(track)
         for video in file.videos:
             parts[relative_path(video.file_names[0]).parent.name or str(video.id)].append(video)
         for name, videos in parts.items():
-            frames = [frame for video in videos for frame in _samples(video, tracks[video.id], classes, path)]
+            frames = [
+                frame for video in videos for frame in _samples(video, tracks[video.id], file.classes, path)
+            ]
             yield assemble_clip(name, frames, folder / name, videos[0].clip_attributes, videos[0].stills)
 
 
