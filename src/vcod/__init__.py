@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vcod.api.demo import demo as demo
     from vcod.api.detect import detect as detect
     from vcod.api.evaluate import evaluate as evaluate
+    from vcod.api.inputs import find_sources as find_sources
     from vcod.api.train import train as train
     from vcod.datasets import open_dataset as open_dataset
     from vcod.evaluation.accumulator import Accumulator as Accumulator
@@ -30,6 +31,7 @@ _HOMES = {
     "evaluate": "vcod.api.evaluate",
     "Accumulator": "vcod.evaluation.accumulator",
     "score_frame": "vcod.evaluation.frame",
+    "find_sources": "vcod.api.inputs",
     "train": "vcod.api.train",
 }
 

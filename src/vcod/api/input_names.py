@@ -20,11 +20,11 @@ def name_clips(clips: Sequence[Footage], out: Path | None) -> list[str]:
     def is_free(name: str, clip: Footage) -> bool:
         return reserved.isdisjoint(_outputs(name)) and not (out and _is_occupied(out, name, clip))
 
+    def free_names(stem: str, clip: Footage) -> Iterator[str]:
+        return (name for name in _with_parents(stem, clip.parent) if is_free(name, clip))
+
     stems = _stems(clips)
-    options = [
-        filter(lambda name, clip=clip: is_free(name, clip), _with_parents(stem, clip.parent))  # type: ignore[misc]
-        for stem, clip in zip(stems, clips, strict=True)
-    ]
+    options = list(map(free_names, stems, clips))
     names = [next(remaining, None) for remaining in options]
     while colliding := _colliding(names):
         for row in colliding:

@@ -45,7 +45,7 @@ def search(path: Path, stills: bool) -> Iterator[Footage | Failure]:
     if path.is_dir():
         found = list(_Walk(stills).folder(path))
         yield from found
-        if not found and not (path / ASSETS).is_dir() and not _is_clip_output(path.parent, path.name):
+        if not found and not _holds_results(absolute(path)):
             yield Failure(path, f"{path}: the folder holds no videos or images")
     elif not path.is_file():
         yield Failure(path, f"{path}: {'not a regular file' if path.exists() else 'no such file or folder'}")
@@ -153,11 +153,12 @@ def _unreadable(folder: Path, files: list[Path]) -> Iterator[Failure]:
 
 def _is_labelled(folder: Path, children: list[Path]) -> bool:
     """Whether this is a data set, and not footage whose results happen to be in a folder such as `masks`."""
-    for child in children:
-        if child.name.lower() in MASK_FOLDERS:
-            if (child / ASSETS).is_dir() or _is_clip_output(folder, child.name) or not any(child.iterdir()):
-                return False
-    return is_dataset(folder)
+    masks = (child for child in children if child.name.lower() in MASK_FOLDERS)
+    return all(any(child.iterdir()) and not _holds_results(child) for child in masks) and is_dataset(folder)
+
+
+def _holds_results(folder: Path) -> bool:
+    return (folder / ASSETS).is_dir() or _is_clip_output(folder.parent, folder.name)
 
 
 def _is_clip_output(out: Path, name: str) -> bool:

@@ -35,7 +35,8 @@ def find_sources(inputs: Input | Iterable[Input], *, out: Path | None = None, st
     A list of single pictures as arrays is one clip.
     """
     given = [inputs] if isinstance(inputs, str | os.PathLike | np.ndarray | Source) else list(inputs)
-    result, clips = Inputs(), {}
+    result = Inputs()
+    clips: dict[object, Footage] = {}
     for found in _find(given, stills):
         if isinstance(found, Failure):
             result.failures.append(found)

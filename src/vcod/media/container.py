@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import TypeAlias, cast
 
 import av
 from av.container import InputContainer
@@ -14,15 +15,20 @@ from vcod.media.limits import MAX_PIXELS, check_size
 
 # FFmpeg goes by content, so `clip.mp4` could be a playlist of addresses or other files. These formats hold
 # their own pictures and refer to nothing.
-_FORMATS = "asf,avi,dv,flv,gif,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg"
+_FORMATS = (
+    "asf,avi,dv,flv,gif,h264,hevc,ivf,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg,"
+    "yuv4mpegpipe"
+)
 _CONTAINER_OPTIONS = {
-    "format_whitelist": _FORMATS + ",yuv4mpegpipe",
+    "format_whitelist": _FORMATS,
     "protocol_whitelist": "file",
     # Reads an AVI by its index. Otherwise damage drops frames unnoticed, and later ones take their times.
     "fflags": "+sortdts",
 }
 # For files whose header lies or whose size changes. Decoders count their padding too.
 _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS + MAX_PIXELS // 16)}
+
+VideoPackets: TypeAlias = "Iterator[av.Packet[av.VideoStream]]"
 
 
 @contextmanager
@@ -44,8 +50,20 @@ def open_video(path: Path, *, header_only: bool = False) -> Iterator[tuple[Input
 
 def check_header(path: Path) -> None:
     """Refuse what is no video, or is beyond the size limit, without decoding any of it."""
+    if path.is_file() and path.stat().st_size == 0:
+        raise VcodError(f"{path}: the file is empty")
     with open_video(path, header_only=True) as (_, stream):
         check_size(stream.height, stream.width, path)
+
+
+def read_packets(container: InputContainer, *streams: av.VideoStream) -> VideoPackets:
+    """The packets of these streams or of all, without empty ones, which would end the decoding."""
+    for packet in container.demux(*streams):
+        if packet.size:
+            yield cast("av.Packet[av.VideoStream]", packet)
+        elif packet.dts is None and packet.pos is None:
+            # PyAV ends with a blank for each stream, and fails on a stream that damage has conjured up.
+            return
 
 
 def recorded_at(container: InputContainer) -> datetime | None:
@@ -78,8 +96,6 @@ def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
 def _why_unopened(path: Path, error: av.FFmpegError) -> str:
     if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError):
         return str(error.strerror)
-    if path.stat().st_size == 0:
-        return "the file is empty"
     with path.open("rb") as file:
         if file.read(8)[4:] == b"ftyp":
             return "the file has no readable video index, as when a recording or a copy is cut short"

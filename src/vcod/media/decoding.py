@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, dropwhile
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 
-from vcod.media.container import open_video
+from vcod.media.container import VideoPackets, open_video, read_packets
 from vcod.media.timeline import Index, Keyframe, Timeline
 
 # Up to here one thread keeps well ahead of a detector, and more would only take CPU time from it.
@@ -26,16 +26,17 @@ class Decoded:
     picture: av.VideoFrame
 
 
-@dataclass
 class Tally:
     """What one reading of a video lost."""
 
-    rejected_packets: int = 0
-    missing_frames: int = 0
-    first_missing: int | None = None
-    damaged_frames: int = 0
-    first_damaged: int | None = None
-    faults: list[str] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.rejected_packets = self.missing_frames = self.damaged_frames = 0
+        self.first_missing: int | None = None
+        self.first_damaged: int | None = None
+        self.faults: list[str] = []
 
     def miss(self, numbers: range) -> None:
         if numbers and self.first_missing is None:
@@ -65,12 +66,12 @@ def decode(path: Path, timeline: Timeline, tally: Tally, start: int = 0) -> Gene
                 yield first
                 yield from frames
                 return
-        vars(tally).update(vars(Tally()))
+        tally.clear()
     yield from _decode_from(path, timeline, tally, None)
 
 
 def decode_packets(
-    packets: "Iterator[av.Packet[av.VideoStream]]", stream: av.VideoStream, tally: Tally
+    packets: VideoPackets, stream: av.VideoStream, tally: Tally
 ) -> Iterator[tuple[av.VideoFrame, int | None]]:
     """Yield the pictures, going on past damage, each with the timestamp that its place in the file has."""
     stamps: deque[int | None] = deque(maxlen=64)  # More than any decoder holds back.
@@ -86,11 +87,9 @@ def decode_packets(
             yield picture, stamps.popleft() if stamps else None
 
 
-def _until_unreadable(
-    packets: "Iterator[av.Packet[av.VideoStream]]", tally: Tally
-) -> "Iterator[av.Packet[av.VideoStream]]":
+def _until_unreadable(packets: VideoPackets, tally: Tally) -> VideoPackets:
     try:
-        yield from (packet for packet in packets if packet.size)  # An empty one would end the decoding.
+        yield from packets
     except av.FFmpegError as error:
         tally.faults.append(f"the end of the file cannot be read ({error.strerror})")
 
@@ -100,10 +99,10 @@ def _decode_from(
 ) -> Generator[Decoded, None, None]:
     with open_video(path) as (container, stream):
         if stream.width * stream.height > _SINGLE_THREAD_PIXELS and not timeline.faults:
-            stream.thread_type = "AUTO"  # type: ignore[assignment]
+            stream.thread_type = "AUTO"
         else:
             stream.thread_count = 1
-        packets = _packets_from(container, stream, keyframe) if keyframe else container.demux(stream)
+        packets = _packets_from(container, stream, keyframe) if keyframe else read_packets(container, stream)
         pictures = decode_packets(packets, stream, tally)
         if timeline.index:
             frames = _look_up(pictures, stream, timeline.index, keyframe.number if keyframe else 0, tally)
@@ -116,14 +115,12 @@ def _decode_from(
             yield frame
 
 
-def _packets_from(
-    container: InputContainer, stream: av.VideoStream, keyframe: Keyframe
-) -> "Iterator[av.Packet[av.VideoStream]]":
+def _packets_from(container: InputContainer, stream: av.VideoStream, keyframe: Keyframe) -> VideoPackets:
     container.seek(keyframe.seek_to, stream=stream)
     # Containers land near the time asked for, on any kind of packet.
     yield from dropwhile(
         lambda packet: not packet.is_keyframe or packet.pts is None or packet.pts < keyframe.pts,
-        container.demux(stream),
+        read_packets(container, stream),
     )
 
 

@@ -7,11 +7,11 @@ from typing import Self
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import Interpolation, VideoReformatter
+from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
 
 from vcod.arrays import Pixels
 
-# FFmpeg's default rounds every level down by one or two, and videos would come out darker than stills.
+# FFmpeg's default is darker by about a level, and gives colours blocky edges.
 _EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
@@ -43,8 +43,7 @@ class Display:
 
     def show(self, picture: av.VideoFrame, converter: VideoReformatter) -> Pixels:
         """Convert by the picture's own colour range and matrix. Reusing `converter` saves setting it up."""
-        rgb = converter.reformat(picture, format="rgb24", interpolation=_EXACT, threads=1)
-        pixels: np.ndarray = rgb.to_ndarray()
+        pixels: np.ndarray = _to_rgb(picture, converter)
         if picture.interlaced_frame:
             pixels = _top_field(pixels)
         if pixels.shape[:2] != (self.height, self.width):
@@ -55,12 +54,30 @@ class Display:
             pixels = cv2.flip(pixels, 0)
         if self.flips_columns:
             pixels = cv2.flip(pixels, 1)
-        # A picture that was RGB already is still the decoder's, which may build the next one on it.
-        return pixels.copy() if rgb is picture else np.ascontiguousarray(pixels)
+        return pixels
+
+
+def _to_rgb(picture: av.VideoFrame, converter: VideoReformatter) -> Pixels:
+    # Phones record HDR by default, which looks washed out unless its tones are mapped.
+    is_hdr = picture.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+    # FFmpeg's exact conversion is several times quicker to separate planes than to packed RGB.
+    planar = converter.reformat(
+        picture,
+        format="gbrp",
+        interpolation=Interpolation.BILINEAR if is_hdr else _EXACT,  # Together they give stripes.
+        dst_color_trc=ColorTrc.BT709 if is_hdr else None,
+        dst_color_primaries=ColorPrimaries.BT709 if is_hdr else None,
+        threads=1,
+    )
+    green, blue, red = (
+        np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
+        for plane in planar.planes
+    )
+    return np.asarray(cv2.merge([red, green, blue]), np.uint8)
 
 
 def _top_field(pixels: Pixels) -> Pixels:
-    """Redraw the odd rows from the even ones. The two were shot at different times, which combs moving edges."""
+    """Redraw the odd rows from the even ones. They were shot apart, which combs moving edges."""
     field = pixels[::2]
     between = cv2.addWeighted(field, 0.5, np.concatenate([field[1:], field[-1:]]), 0.5, 0)
     whole = np.empty_like(pixels)

@@ -101,7 +101,7 @@ def _to_rgb(image: Image.Image) -> Image.Image:
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         try:
             ink, screen = io.BytesIO(profile), ImageCms.createProfile("sRGB")
-            return ImageCms.profileToProfile(image, ink, screen, outputMode="RGB") or image  # type: ignore[arg-type]
+            return ImageCms.profileToProfile(image, ink, screen, outputMode="RGB") or image
         except ImageCms.PyCMSError:  # Viewers ignore a profile that does not fit.
             pass
     if image.has_transparency_data:

@@ -11,7 +11,7 @@ from av import FFmpegError
 from av.video.reformatter import VideoReformatter
 
 from vcod.errors import VcodError
-from vcod.media.container import check_header, open_video, recorded_at
+from vcod.media.container import check_header, open_video, read_packets, recorded_at
 from vcod.media.decoding import Decoded, Tally, decode, decode_packets
 from vcod.media.display import Display
 from vcod.media.frame import Frame, numbered_name
@@ -31,7 +31,7 @@ class VideoSource(Source):
         check_header(path)
         with open_video(path) as (container, stream):
             stream.thread_count = 1
-            first, _ = next(decode_packets(container.demux(stream), stream, Tally()), (None, None))
+            first, _ = next(decode_packets(read_packets(container, stream), stream, Tally()), (None, None))
             if first is None:
                 raise VcodError(f"{path}: no frame of the video can be decoded")
             self._display = Display.of(first, stream.sample_aspect_ratio)

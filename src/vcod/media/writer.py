@@ -68,7 +68,7 @@ class VideoWriter:
         partial = self._cleanup.enter_context(replacing(self._path))
         # Without `file:`, FFmpeg would take a folder named `tcp:host` for an address.
         container = av.open(f"file:{partial}", "w", "mp4", container_options={"movflags": "+faststart"})
-        self._cleanup.enter_context(container)
+        self._container = self._cleanup.enter_context(container)
         options = {"preset": "ultrafast", "crf": str(self._crf), "x264-params": _COLOUR_TAGS}
         stream = container.add_stream("libx264", Fraction(self._fps).limit_denominator(1001), options)
         stream.height, stream.width, stream.pix_fmt = height + height % 2, width + width % 2, "yuv420p"
@@ -106,7 +106,7 @@ class VideoWriter:
             return
         for packet in self._stream.encode(frame):
             packet.duration = self._step_ticks  # Only the last one counts: it keeps the last frame on show.
-            self._stream.container.mux(packet)  # type: ignore[union-attr]
+            self._container.mux(packet)
 
 
 def _scaled(height: int, width: int, scale: float) -> tuple[int, int]:
