@@ -10,7 +10,7 @@ logger = logging.getLogger(__name__)
 FILES = ("config.json", "model.safetensors")
 
 
-def find_backbone(name: str) -> Path:
+def find_backbone(name: str, option: str = "--backbone") -> Path:
     """The folder that holds the files of `name`, which is a folder or a model on the hub."""
     if Path(name).is_dir():
         for file in FILES:
@@ -30,5 +30,5 @@ def find_backbone(name: str) -> Path:
         raise VcodError(
             f"the backbone {name} is not on this machine and could not be downloaded ({type(error).__name__}). "
             f"Fetch {' and '.join(FILES)} from https://huggingface.co/{name} into a folder, "
-            "and pass that folder as --backbone"
+            f"and pass that folder as {option}"
         ) from error

@@ -1,33 +1,16 @@
 """The CPU runtime: OSCNet converted to OpenVINO once, for frames of any size, and cached on disk."""
 
-import hashlib
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from vcod.arrays import Floats, Pixels
-from vcod.files import cache_folder, replacing
 from vcod.models import openvino
 from vcod.models.backbone import FILES, find_backbone
 from vcod.models.checkpoint import Checkpoint
 from vcod.models.cues import still_cues, thumbnail
-
-logger = logging.getLogger(__name__)
-
-
-def _fingerprint(checkpoint: Checkpoint, backbone: Path) -> str:
-    """Changes with anything that the graph was made from, this package's model code included."""
-    digest = hashlib.sha256(openvino.VERSION.encode())
-    for path in (
-        checkpoint.path,
-        *(backbone / file for file in FILES),
-        *sorted(Path(__file__).parent.glob("*.py")),
-    ):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:32]
+from vcod.models.graph_cache import cached_graphs
 
 
 def _convert(checkpoint: Checkpoint, backbone: Path) -> openvino.Graph:
@@ -53,13 +36,10 @@ class CompiledRuntime:
     ) -> None:
         """`exact` keeps to float32 on a CPU that would be faster in bfloat16."""
         folder = find_backbone(str(backbone or checkpoint.architecture.backbone))
-        path = cache_folder() / "compiled" / f"{_fingerprint(checkpoint, folder)}.xml"
-        if not (path.exists() and path.with_suffix(".bin").exists()):
-            logger.info("Compiling the model for the CPU. This happens once.")
-            with replacing(path) as partial:  # The .xml comes last, so it vouches for the .bin.
-                openvino.save(_convert(checkpoint, folder), str(partial))
-                partial.with_suffix(".bin").replace(path.with_suffix(".bin"))
-        model = openvino.compile_for_cpu(openvino.read(str(path)), exact=exact)
+        code = sorted(Path(__file__).parent.glob("*.py"))
+        made_from = [checkpoint.path, *(folder / file for file in FILES), *code]
+        [graph] = cached_graphs(made_from, ["oscnet"], lambda: [_convert(checkpoint, folder)])
+        model = openvino.compile_for_cpu(graph, exact=exact)
         self._request = model.create_infer_request()
         widths = [port.partial_shape[2].get_length() for port in model.inputs[2:]]
         self._no_memory = [np.zeros((1, 0, width), np.float32) for width in widths]

@@ -1,0 +1,53 @@
+"""What a follower remembers of its object. It never grows beyond a few frames."""
+
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from vcod.arrays import Floats, Mask
+from vcod.tracking.segmenter import Answer, Segmenter, View
+from vcod.tracking.segments import sigmoid
+from vcod.tracking.windows import resized
+
+RECENT_FRAMES = 3
+_POINTERS = 15
+_ANCHOR_SLOT = 6
+
+
+class Memory:
+    """An anchor, which is trusted and stays, and the latest frames that showed the object."""
+
+    def __init__(self, segmenter: Segmenter, view: View, mask: Mask) -> None:
+        self._segmenter = segmenter
+        cover = self._scaled(mask[view.window.window].astype(np.float32))
+        self._anchor, hint = segmenter.networks.memorise(view.coarse, cover)
+        self._anchor_pointer = _best(segmenter.decode(view, hint=hint)).pointer
+        self._frames: deque[Floats] = deque(maxlen=RECENT_FRAMES)
+        self._pointers: deque[Floats] = deque(maxlen=_POINTERS)
+
+    def find(self, view: View) -> Answer:
+        """Look for the object. This changes nothing."""
+        count = len(self._pointers)
+        # The anchor's age stops growing where the model's training stopped.
+        ages = np.array([min(count + 1, _POINTERS), *range(1, count + 1)], np.float32) / _POINTERS
+        [coarse] = self._segmenter.networks.recall(
+            view.coarse,
+            np.stack([self._anchor, *self._frames]),
+            np.array([_ANCHOR_SLOT, *range(len(self._frames))], np.int64),
+            np.stack([self._anchor_pointer, *self._pointers]),
+            ages,
+        )
+        return _best(self._segmenter.decode(replace(view, coarse=coarse)))
+
+    def add(self, view: View, answer: Answer) -> None:
+        probability = sigmoid(self._scaled(answer.segment.logits))
+        self._frames.appendleft(self._segmenter.networks.memorise(view.coarse, probability)[0])
+        self._pointers.appendleft(answer.pointer)
+
+    def _scaled(self, picture: Floats) -> Floats:
+        return resized(picture, self._segmenter.size, self._segmenter.size)
+
+
+def _best(answers: list[Answer]) -> Answer:
+    return max(answers[1:], key=lambda answer: answer.segment.quality)

@@ -1,0 +1,71 @@
+"""One object on one frame, as the model sees it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from vcod.arrays import Floats, Mask, Probability
+from vcod.masks.boxes import Box, bounding_box
+from vcod.tracking.windows import resized, whole
+
+# Beyond any logit that the model gives, so that a given mask wins every pixel that it covers.
+_CERTAIN = np.float32(100)
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    shape: tuple[int, int]
+    """The frame's rows and columns."""
+    window: Box
+    """The part of the frame that was looked at, in whole pixels."""
+    logits: Floats
+    """Stretched over the window, at any resolution. Positive on the object."""
+    quality: float
+    """The model's estimate of the mask's IoU."""
+    presence: float
+    """The probability that the object is in view. Below a half the mask is empty, whatever the logits."""
+
+    @classmethod
+    def from_mask(cls, mask: Mask) -> "Segment":
+        box, shape = bounding_box(mask), (mask.shape[0], mask.shape[1])
+        if box is None:
+            return cls(shape, whole(shape), np.full((1, 1), -_CERTAIN), 1, 0)
+        return cls(shape, box, np.where(mask[box.window], _CERTAIN, -_CERTAIN), 1, 1)
+
+    @cached_property
+    def box(self) -> Box | None:
+        """The mask's tightest box, or None if the object is absent."""
+        box = bounding_box(self.window_logits() > 0) if self.presence >= 0.5 else None
+        return box and box._replace(x=box.x + self.window.x, y=box.y + self.window.y)
+
+    @property
+    def is_present(self) -> bool:
+        return self.box is not None
+
+    @property
+    def confidence(self) -> float:
+        """From 0 to 1: the IoU to expect, given that the object may not be there."""
+        return self.quality * self.presence if self.is_present else 0.0
+
+    def window_logits(self) -> Floats:
+        """One for each pixel of the window."""
+        return resized(self.logits, self.window.width, self.window.height)
+
+    def mask(self) -> Mask:
+        """At the frame's size."""
+        mask = np.zeros(self.shape, bool)
+        if self.is_present:
+            mask[self.window.window] = self.window_logits() > 0
+        return mask
+
+    def probability(self) -> Probability:
+        """At the frame's size."""
+        probability = np.zeros(self.shape, np.uint8)
+        if self.is_present:
+            probability[self.window.window] = np.rint(255 * sigmoid(self.window_logits()))
+        return probability
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
