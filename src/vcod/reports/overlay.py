@@ -28,7 +28,8 @@ def draw(findings: Findings, longest_side: int, view: Box | None = None) -> Pixe
     # Averaging is slow at fractional scales, and is only needed against aliasing.
     method = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR
     picture = np.asarray(cv2.resize(pixels[view.window], (width, height), interpolation=method), np.uint8)
-    for object_id, blob in findings.objects.items():
+    # The largest comes last, so that nothing covers its label.
+    for object_id, blob in sorted(findings.objects.items(), key=lambda pair: pair[1].area_pixels):
         box = Box(*np.multiply((blob.box.x - view.x, blob.box.y - view.y, *blob.box[2:]), scale))
         _paint(picture, blob, box, object_colour(object_id))
         if labels:

@@ -20,9 +20,10 @@ def hidden_lizard(
     """Yield each frame, with its exact mask, of a lizard that crosses gravel which it resembles."""
     rng = np.random.default_rng(seed)
     margin = round(0.08 * width)
-    length = round(0.33 * width)
+    length = round(0.34 * width)
     ground = gravel(rng, (height + margin, width + margin), stone_pixels=width / 80, leaves=30)
-    skin = gravel(rng, (length, length), stone_pixels=width / 130)
+    skin = gravel(rng, (length, length), stone_pixels=width / 170)
+    skin += 0.3 * (skin.mean(axis=(0, 1)) - skin)  # Scales lie flatter than stones.
     walk_phase, camera_phase = rng.uniform(0, 2 * np.pi, 2)
 
     def placed(picture: Floats, pose: Pose) -> Floats:

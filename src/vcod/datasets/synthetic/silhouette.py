@@ -10,9 +10,9 @@ from vcod.arrays import Mask
 # From tail tip to snout: the place along the spine, and the half-width there, in body lengths.
 _PROFILE = np.array(
     [
-        (-0.49, 0.004),
-        (-0.30, 0.017),
-        (-0.12, 0.036),
+        (-0.49, 0.007),
+        (-0.30, 0.024),
+        (-0.12, 0.040),
         (-0.02, 0.060),
         (0.09, 0.078),
         (0.20, 0.064),
@@ -50,8 +50,8 @@ def lizard(length_pixels: int, strides: float) -> Mask:
             joint = spine(along) + 0.11 * np.exp(1j * side * (np.pi / 2 + 0.35 * bend + swing))
             toward_foot = side * (np.pi / 2 - 0.95 * bend + swing)
             foot = joint + 0.07 * np.exp(1j * toward_foot)
-            stroke([spine(along), joint], 0.019)
-            stroke([joint, foot], 0.013)
+            stroke([spine(along), joint], 0.025)
+            stroke([joint, foot], 0.019)
             for spread in (-1.0, -0.35, 0.35, 1.0):
-                stroke([foot, foot + 0.042 * np.exp(1j * (toward_foot + spread))], 0.005)
+                stroke([foot, foot + 0.042 * np.exp(1j * (toward_foot + spread))], 0.007)
     return canvas.astype(bool)
