@@ -14,7 +14,7 @@ def test_training_learns_and_its_weights_detect(discs, backbone, tmp_path):
         "epochs": 12,
         "examples_per_picture": 4,
         "scenes": {"natural": 1},
-        "learning_rate": 0.01,
+        "decoder_learning_rate": 0.01,
     }
     result = vcod.train(discs, tmp_path / "run", backbone=backbone, **settings)
     assert result.validation_iou > 0.6 > result.history[0]["validation_iou"]

@@ -12,7 +12,6 @@ from typing import Literal, Protocol
 from vcod.api.batch import Results, file_stamps, run_batch
 from vcod.api.clip_writer import ClipError, ClipWriter
 from vcod.api.inputs import Input, find_sources
-from vcod.api.overlap import reading_ahead, write_behind
 from vcod.arrays import Probability
 from vcod.detection.findings import Findings
 from vcod.detection.identities import Linker
@@ -23,6 +22,7 @@ from vcod.errors import VcodError
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
 from vcod.media.source import DEFAULT_FPS, Source
+from vcod.overlap import reading_ahead, write_behind
 from vcod.progress import Progress, silent
 from vcod.reports.detect_files import ClipSummary
 

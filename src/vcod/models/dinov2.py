@@ -122,12 +122,16 @@ class Dinov2Encoder(Encoder):
         return [*memory, last.key_value(last.norm1(tokens))]
 
     def mix(self, embedding: Embedding, previous: Memory | None) -> list[Tensor]:
-        *levels, tokens = embedding
-        grid = levels[0].shape[2:]
-        levels.append(_as_map(tokens, grid))
+        levels, tokens = early_levels(embedding), embedding[-1]
         for index, block in enumerate(self.blocks[self.taps[-1] :]):
             tokens, _ = block(tokens, previous[index] if previous else None)
-        return [*levels, _as_map(tokens, grid)]
+        return [*levels, _as_map(tokens, levels[0].shape[2:])]
+
+
+def early_levels(embedding: Embedding) -> list[Tensor]:
+    """The three levels that come before the asymmetric blocks."""
+    *levels, tokens = embedding
+    return [*levels, _as_map(tokens, levels[0].shape[2:])]
 
 
 def _as_map(tokens: Tensor, grid: tuple[int, ...]) -> Tensor:

@@ -14,7 +14,7 @@ from vcod.models.backbone import find_backbone
 from vcod.models.cues import CUE_CHANNELS
 from vcod.models.decoder import Decoder
 from vcod.models.dinov2 import Dinov2Encoder
-from vcod.models.encoder import Embedding, Encoder, Memory
+from vcod.models.encoder import Embedding, Encoder
 from vcod.models.pvt import PvtEncoder
 from vcod.models.stem import DetailStem
 
@@ -58,14 +58,15 @@ class OSCNet(nn.Module):
     def embed(self, frame: Tensor) -> Embedding:
         return self.encoder.embed(((frame.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))
 
-    def decode(self, embedding: Embedding, previous: Memory | None, cues: Tensor) -> list[Tensor]:
+    def decode(self, levels: list[Tensor], cues: Tensor) -> list[Tensor]:
         """The five logit maps, the prediction first. `cues` is a batch from `vcod.models.cues`."""
         details = self.stem(cues.permute(0, 3, 1, 2).float() / 64) if self.stem else None
-        return self.decoder(self.encoder.mix(embedding, previous), details)
+        return self.decoder(levels, details)
 
     def forward(self, previous: Tensor, current: Tensor, cues: Tensor) -> list[Tensor]:
         """Pairwise inference, as the paper states it."""
-        return self.decode(self.embed(current), self.encoder.remember(self.embed(previous)), cues)
+        memory = self.encoder.remember(self.embed(previous))
+        return self.decode(self.encoder.mix(self.embed(current), memory), cues)
 
     def trained_state(self) -> dict[str, Tensor]:
         """Everything but the frozen backbone."""

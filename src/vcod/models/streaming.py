@@ -17,9 +17,8 @@ class StreamingStep(nn.Module):
     def forward(self, frame: Tensor, cues: Tensor, *previous: Tensor) -> tuple[Tensor, ...]:
         """The prediction's logits, then the memory to pass as `previous` with the next frame."""
         embedding = self.network.embed(frame)
-        return self.network.decode(embedding, list(previous), cues)[0], *self.network.encoder.remember(
-            embedding
-        )
+        outputs = self.network.decode(self.network.encoder.mix(embedding, list(previous)), cues)
+        return outputs[0], *self.network.encoder.remember(embedding)
 
 
 class EagerRuntime:

@@ -1,4 +1,4 @@
-"""Runs the frozen part of the encoder once per picture, and keeps the result on disk."""
+"""Runs a frozen encoder once per picture, and keeps the result on disk."""
 
 import hashlib
 import threading
@@ -22,18 +22,21 @@ class _Embedder(nn.Module):
         self.network = network
 
     def forward(self, frame: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.network.embed(frame))
+        """The embedding, then the last level as the adapters now give it, for epochs that leave them be."""
+        embedding = self.network.embed(frame)
+        return *embedding, self.network.encoder.mix(embedding, None)[-1]
 
 
 class FeatureCache:
-    """Files are named for the pixels and the frozen weights behind them, so none can be stale."""
+    """Files are named for the pixels and the weights behind them, so none can be stale."""
 
     def __init__(self, network: OSCNet, folder: Path) -> None:
         self._embedder, self._folder, self._device = _Embedder(network), folder, network.mean.device
         self._identity = hashlib.sha256(repr(network.architecture.taps).encode())
-        for parameter in network.parameters():
-            if not parameter.requires_grad:
-                self._identity.update(parameter.cpu().numpy().tobytes())
+        for name, parameter in network.encoder.named_parameters():
+            # Adapters that are still zero change nothing, whatever their random other half holds.
+            if not parameter.requires_grad or (name.endswith(".up") and parameter.any()):
+                self._identity.update(parameter.detach().cpu().numpy().tobytes())
         self._threads = threading.local()
         self._compiled = None
         if self._device.type == "cpu":

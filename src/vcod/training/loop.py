@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,13 @@ from torch.nn import functional as F
 from vcod.errors import VcodError
 from vcod.models.checkpoint import WEIGHTS_FILE, save_checkpoint
 from vcod.models.oscnet import OSCNet
+from vcod.overlap import reading_ahead
 from vcod.progress import Progress
+from vcod.training.batches import Batch, group_into_batches, load_batch
 from vcod.training.loss import oscnet_loss
 from vcod.training.recipe import Recipe
 from vcod.training.state import restore_state, save_state
-from vcod.training.store import Stored, group_into_batches, load_batch
+from vcod.training.store import Stored
 
 logger = logging.getLogger(__name__)
 
@@ -32,38 +35,49 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def _autocast(device: torch.device, dtype: torch.dtype) -> torch.autocast:
-    return torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16)
+def _predict(network: OSCNet, batch: Batch, decoder_only: bool) -> list[torch.Tensor]:
+    device = network.mean.device
+    with torch.autocast(device.type, torch.bfloat16, enabled=_fastest_dtype(device) == torch.bfloat16):
+        return batch.predict(network, decoder_only=decoder_only)
+
+
+def _load(
+    network: OSCNet, groups: list[list[Stored]], still_share: float, rng: np.random.Generator
+) -> Iterator[Batch]:
+    dtype = _fastest_dtype(network.mean.device)
+    with reading_ahead(
+        load_batch(group, network, (rng.random(len(group)) < still_share).tolist(), dtype) for group in groups
+    ) as batches:
+        yield from batches
 
 
 def _optimizer(network: OSCNet, recipe: Recipe) -> torch.optim.AdamW:
-    groups = [
-        {
-            "params": [parameter],
-            "peak": recipe.encoder_learning_rate if name.startswith("encoder.") else recipe.learning_rate,
-            "weight_decay": recipe.weight_decay if parameter.ndim > 1 else 0,
-        }
-        for name, parameter in network.named_parameters()
-        if parameter.requires_grad
-    ]
-    return torch.optim.AdamW(groups, fused=True)
+    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+    matrices = {"params": [one for one in trained if one.ndim > 1], "weight_decay": recipe.weight_decay}
+    biases_and_gains = {"params": [one for one in trained if one.ndim <= 1], "weight_decay": 0}
+    return torch.optim.AdamW([matrices, biases_and_gains], fused=True)
 
 
 @torch.no_grad()
-def validate(network: OSCNet, examples: list[Stored]) -> float:
+def validate(network: OSCNet, examples: list[Stored], decoder_only: bool) -> float:
     """Mean IoU at 0.5, where an empty answer to an empty frame scores 1."""
     network.eval()
-    dtype = _fastest_dtype(network.mean.device)
+    rng = np.random.default_rng(0)
     scores = []
-    for group in group_into_batches(examples, 8, np.random.default_rng(0)):
-        with _autocast(network.mean.device, dtype):
-            batch = load_batch(group, network, [False] * len(group), dtype)
-            logits = batch.predict(network)[0]
-        found = F.interpolate(logits.float(), size=batch.target.shape[2:], mode="bilinear") > 0
+    for batch in _load(network, group_into_batches(examples, 8, rng), 0, rng):
+        logits = _predict(network, batch, decoder_only)[0].float()
+        found = F.interpolate(logits, size=batch.target.shape[2:], mode="bilinear") > 0
         truth = batch.target > 0.5
         both, either = (found & truth).sum((1, 2, 3)), (found | truth).sum((1, 2, 3))
         scores += torch.where(either > 0, both / either, 1).tolist()
     return float(np.mean(scores))
+
+
+def _learning_rate_share(epochs_done: float, decoder_epochs: int, epochs: int) -> float:
+    """Up quickly and down to zero in each of the two phases."""
+    start, end = (0, decoder_epochs) if epochs_done < decoder_epochs else (decoder_epochs, epochs)
+    done = (epochs_done - start) / (end - start)
+    return min(done / _WARM_UP_SHARE, (1 - done) / (1 - _WARM_UP_SHARE))
 
 
 def fit(
@@ -74,39 +88,34 @@ def fit(
     out: Path,
     progress: Progress,
 ) -> list[dict[str, float]]:
-    """Train, going on from any state in `out`, and keep the epoch that validates best. Returns a row per epoch."""
-    device = network.mean.device
-    dtype = _fastest_dtype(device)
+    """Train, going on from any state in `out`, and keep the best epoch. Returns a row per epoch."""
     optimizer = _optimizer(network, recipe)
     history = restore_state(out / STATE_FILE, network, optimizer) if (out / STATE_FILE).exists() else []
+    decoder_epochs = round(recipe.epochs * recipe.decoder_share)
 
     for epoch in range(len(history), recipe.epochs):
         rng = np.random.default_rng([recipe.seed, epoch])
-        batches = group_into_batches(training, recipe.batch_size, rng)
+        groups = group_into_batches(training, recipe.batch_size, rng)
+        decoder_only = epoch < decoder_epochs
         network.train()
         losses = []
-        for step, group in enumerate(batches):
-            done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
+        for step, batch in enumerate(_load(network, groups, recipe.still_share, rng)):
+            share = _learning_rate_share(epoch + (step + 0.5) / len(groups), decoder_epochs, recipe.epochs)
             for settings in optimizer.param_groups:
-                settings["lr"] = settings["peak"] * min(
-                    done / _WARM_UP_SHARE, (1 - done) / (1 - _WARM_UP_SHARE)
+                settings["lr"] = share * (
+                    recipe.decoder_learning_rate if decoder_only else recipe.learning_rate
                 )
-            with _autocast(device, dtype):
-                batch = load_batch(
-                    group, network, (rng.random(len(group)) < recipe.still_share).tolist(), dtype
-                )
-                outputs = batch.predict(network)
-            loss = oscnet_loss(outputs, batch.target)
+            loss = oscnet_loss(_predict(network, batch, decoder_only), batch.target)
             losses.append(loss.item())
             if not math.isfinite(losses[-1]):
                 raise VcodError(f"the loss became {losses[-1]} in epoch {epoch + 1}: lower the learning rate")
             optimizer.zero_grad()
-            torch.autograd.backward(loss)
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
             optimizer.step()
-            progress(f"Epoch {epoch + 1} of {recipe.epochs}", step + 1, len(batches))
+            progress(f"Epoch {epoch + 1} of {recipe.epochs}", step + 1, len(groups))
 
-        iou = validate(network, validation)
+        iou = validate(network, validation, decoder_only)
         if all(iou > row["validation_iou"] for row in history):
             save_checkpoint(network, out / WEIGHTS_FILE)
         history.append({"epoch": epoch + 1, "loss": float(np.mean(losses)), "validation_iou": iou})

@@ -12,10 +12,13 @@ class Recipe(BaseModel):
     """Augmented examples are made once, so that the frozen part of the encoder sees each only once."""
     most_examples: PositiveInt = 9000
     """Bounds the features on disk, at about 2.5 MB an example."""
-    epochs: PositiveInt = 4
+    epochs: PositiveInt = 8
+    decoder_share: float = Field(0.75, ge=0, le=1)
+    """The share of epochs, from the first, in which a frozen encoder's adapters rest. They are five times as fast."""
     batch_size: PositiveInt = 8
-    learning_rate: PositiveFloat = 3e-3
-    encoder_learning_rate: PositiveFloat = 1e-3
+    decoder_learning_rate: PositiveFloat = 4e-3
+    learning_rate: PositiveFloat = 1e-3
+    """For the epochs in which everything is trained."""
     weight_decay: float = Field(0.05, ge=0)
     side: PositiveInt = 392
     """Examples have about `side` × `side` pixels."""
@@ -37,7 +40,5 @@ class Recipe(BaseModel):
 RECIPES = {
     "small": Recipe(),
     # Without a detail stem, all that this preset knows of motion comes through the encoder.
-    "paper": Recipe(
-        learning_rate=1e-4, encoder_learning_rate=1e-4, batch_size=12, side=512, two_frame_share=0.5
-    ),
+    "paper": Recipe(learning_rate=1e-4, decoder_share=0, batch_size=12, side=512, two_frame_share=0.5),
 }

@@ -3,7 +3,7 @@ from itertools import count, islice
 
 import pytest
 
-from vcod.api.overlap import QUEUE_LENGTH, reading_ahead, write_behind
+from vcod.overlap import QUEUE_LENGTH, reading_ahead, write_behind
 
 
 def test_reading_runs_ahead_but_not_far():
