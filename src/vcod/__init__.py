@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from vcod.api.detect import detect as detect
     from vcod.api.evaluate import evaluate as evaluate
     from vcod.api.inputs import find_sources as find_sources
+    from vcod.api.marks import Mark as Mark
+    from vcod.api.track import track as track
     from vcod.api.train import train as train
     from vcod.datasets import open_dataset as open_dataset
     from vcod.evaluation.accumulator import Accumulator as Accumulator
@@ -32,6 +34,8 @@ _HOMES = {
     "Accumulator": "vcod.evaluation.accumulator",
     "score_frame": "vcod.evaluation.frame",
     "find_sources": "vcod.api.inputs",
+    "Mark": "vcod.api.marks",
+    "track": "vcod.api.track",
     "train": "vcod.api.train",
 }
 

@@ -35,7 +35,7 @@ def detect(
     ] = False,
 ) -> None:
     """Find camouflaged objects, and write masks, overlay videos and a report."""
-    rate = _rate(fps)
+    rate = parse_fps(fps)
     regions = [_region(text) for text in ignore or ()]
     from vcod.api.detect import detect
 
@@ -75,7 +75,7 @@ def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _rate(text: str) -> float | Literal["all"]:
+def parse_fps(text: str) -> float | Literal["all"]:
     try:
         return "all" if text == "all" else float(text)
     except ValueError:

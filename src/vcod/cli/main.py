@@ -10,12 +10,14 @@ from vcod.cli.dataset import dataset
 from vcod.cli.demo import demo
 from vcod.cli.detect import detect
 from vcod.cli.evaluate import evaluate
+from vcod.cli.track import track
 from vcod.cli.train import train
 from vcod.errors import VcodError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo)
 app.command()(detect)
+app.command()(track)
 app.command()(train)
 app.add_typer(dataset, name="dataset")
 app.command("eval", context_settings={"allow_extra_args": True})(evaluate)  # As in --pred A B C.

@@ -1,27 +1,34 @@
 """Following one object from frame to frame."""
 
 from collections import deque
+from dataclasses import replace
 
 from vcod.arrays import Pixels
 from vcod.masks.boxes import Box
+from vcod.tracking import windows
+from vcod.tracking.likeness import Likeness
 from vcod.tracking.memory import Memory
 from vcod.tracking.prompts import Prompt
-from vcod.tracking.segmenter import Answer, Segmenter, View
+from vcod.tracking.segmenter import Answer, Segmenter
 from vcod.tracking.segments import Segment
-from vcod.tracking.windows import clearance, length, whole, window_around
 
 # The window fits the largest of this many masks, so that it does not close in on a half-hidden object.
-_SIZES_KEPT = 6
+_BOXES_KEPT = 4
+# A presence that needs no second opinion, and the one that a matching likeness gives.
+_SURE = 0.9
+# Confidence below this share of the last sighting's suggests that the object is elsewhere.
+_FAINT_SHARE = 0.6
+_SEARCH_MARGIN = 4
 
 
 class Follower:
     """Follows an object through the frames given to `step`, which may run forwards or backwards in time.
 
-    Followers do not affect each other and hold no resources: make one for each direction, and drop it at will.
+    Followers do not affect each other and hold no resources: make one per direction, and drop it at will.
 
     Args:
         start: A prompt for `pixels`, or a segment of them.
-        searches: Look over the whole frame whenever the object is not near its last place.
+        searches: Look further afield when the object seems to be missing, which doubles those steps' time.
     """
 
     def __init__(
@@ -34,43 +41,75 @@ class Follower:
         """Start again from this frame and forget the rest. From an empty mask, nothing is ever found."""
         self.latest = start if isinstance(start, Segment) else self._segmenter.segment(pixels, start)[0]
         """The object on the last frame, which at first is the anchor."""
-        self._memory = None
+        self._boxes: deque[Box] = deque(maxlen=_BOXES_KEPT)
         if box := self.latest.box:
-            self._window = window_around(box, pixels.shape)
-            self._lengths = deque([length(box)], _SIZES_KEPT)
+            self._boxes.append(box)
+            self._window = windows.window_around(box, pixels.shape)
             self._memory = Memory(
                 self._segmenter, self._segmenter.view(pixels, self._window), self.latest.mask()
             )
+            self._likeness = Likeness(pixels, self.latest)
+            self._last_confidence, self._frames_missing = self.latest.confidence, 0
         return self.latest
 
     def step(self, pixels: Pixels) -> Segment:
         """The object on the next frame."""
-        if (memory := self._memory) is None:
+        if not self._boxes:
             return self.latest
-
-        def look(window: Box) -> tuple[View, Answer]:
-            view = self._segmenter.view(pixels, window)
-            return view, memory.find(view)
-
-        view, answer = look(self._window)
-        if not answer.segment.is_present and self._searches and self._window != whole(pixels.shape):
-            view, answer = look(whole(pixels.shape))
-        if box := answer.segment.box:
-            closer = window_around(box, pixels.shape, max(self._lengths))
-            if view.window != self._window or clearance(box, view.window, pixels.shape) < 1:
-                view, answer = look(closer)  # It was seen from afar, or in part.
+        answer = self._look(pixels, self._window)
+        if (box := answer.segment.box) and windows.clearance(box, self._window, pixels.shape) < 1:
+            answer = self._look(pixels, self._window_for(box))  # The window cut it.
+        if self._searches and self._is_faint(answer.segment):
+            answer = self._search(pixels, answer)
         self.latest = answer.segment
-        if box := self.latest.box:
-            memory.add(view, answer)
-            self._lengths.append(length(box))
-            self._window = self._next_window(box, view)
+        self._learn(pixels, answer)
         return self.latest
 
-    def _next_window(self, box: Box, view: View) -> Box:
-        """The same while it serves, because the model matches memories partly by their place in it."""
-        ideal = window_around(box, view.shape, max(self._lengths))
-        fits = 0.75 < length(ideal) / length(view.window) < 1.33
-        is_central = clearance(box, view.window, view.shape) >= 0.6 * min(
-            clearance(box, ideal, view.shape), length(ideal) / 3
+    def _look(self, pixels: Pixels, window: Box, *, is_final: bool = True) -> Answer:
+        answer = self._memory.find(self._segmenter.view(pixels, window))
+        segment = answer.segment
+        # What was lost must come back clearly, or one faint mistake would be remembered and grow.
+        is_doubtful = (
+            is_final and self._frames_missing and self._is_faint(segment)
+        ) or self._likeness.rules_out(pixels, segment)
+        if (is_doubtful or segment.presence < _SURE) and self._likeness.confirms(pixels, segment):
+            segment = replace(segment, presence=max(segment.presence, _SURE))
+        elif is_doubtful:
+            segment = replace(segment, presence=0.0)
+        return answer._replace(segment=segment)
+
+    def _is_faint(self, segment: Segment) -> bool:
+        return segment.confidence <= _FAINT_SHARE * self._last_confidence
+
+    def _search(self, pixels: Pixels, near: Answer) -> Answer:
+        """Look at the neighbourhood and the whole frame by turns. A find counts only after a close look."""
+        wide = windows.window_around(self._boxes[-1], pixels.shape, _SEARCH_MARGIN)
+        if self._frames_missing % 2:
+            wide = windows.whole(pixels.shape)
+        found = None if wide == near.segment.window else self._look(pixels, wide, is_final=False).segment.box
+        if found is None or (near.segment.box and found.iou(near.segment.box) > 0.5):
+            return near
+        return max(
+            near, self._look(pixels, self._window_for(found)), key=lambda answer: answer.segment.confidence
         )
-        return view.window if fits and is_central else ideal
+
+    def _learn(self, pixels: Pixels, answer: Answer) -> None:
+        """Frames without the object are not remembered, so a long absence does not erase it."""
+        segment = answer.segment
+        if (box := segment.box) is None:
+            self._frames_missing += 1
+            return
+        self._memory.add(answer)
+        if segment.presence >= _SURE:
+            self._likeness = Likeness(pixels, segment)
+        ideal = self._window_for(box if self._frames_missing else windows.swept(self._boxes[-1], box))
+        # The window stays while it can, because the model matches memories partly by their place in it.
+        self._window = (
+            segment.window if windows.still_serves(segment.window, box, ideal, segment.shape) else ideal
+        )
+        self._boxes.append(box)
+        self._last_confidence, self._frames_missing = segment.confidence, 0
+
+    def _window_for(self, box: Box) -> Box:
+        _, _, widths, heights = zip(*self._boxes, strict=True)
+        return windows.window_around(windows.grown(box, max(widths), max(heights)), self.latest.shape)

@@ -7,10 +7,10 @@ import numpy as np
 
 from vcod.arrays import Floats, Mask
 from vcod.tracking.segmenter import Answer, Segmenter, View
-from vcod.tracking.segments import sigmoid
 from vcod.tracking.windows import resized
 
-RECENT_FRAMES = 3
+# The model takes six, but on DAVIS training clips the second three add only time.
+_RECENT_FRAMES = 3
 _POINTERS = 15
 _ANCHOR_SLOT = 6
 
@@ -23,7 +23,7 @@ class Memory:
         cover = self._scaled(mask[view.window.window].astype(np.float32))
         self._anchor, hint = segmenter.networks.memorise(view.coarse, cover)
         self._anchor_pointer = _best(segmenter.decode(view, hint=hint)).pointer
-        self._frames: deque[Floats] = deque(maxlen=RECENT_FRAMES)
+        self._frames: deque[Floats] = deque(maxlen=_RECENT_FRAMES)
         self._pointers: deque[Floats] = deque(maxlen=_POINTERS)
 
     def find(self, view: View) -> Answer:
@@ -38,11 +38,12 @@ class Memory:
             np.stack([self._anchor_pointer, *self._pointers]),
             ages,
         )
-        return _best(self._segmenter.decode(replace(view, coarse=coarse)))
+        return _best(self._segmenter.decode(replace(view, coarse=coarse)))._replace(view=view)
 
-    def add(self, view: View, answer: Answer) -> None:
-        probability = sigmoid(self._scaled(answer.segment.logits))
-        self._frames.appendleft(self._segmenter.networks.memorise(view.coarse, probability)[0])
+    def add(self, answer: Answer) -> None:
+        # A hard mask scores a little better on DAVIS training clips than the usual soft one.
+        cover = (self._scaled(answer.segment.logits) > 0).astype(np.float32)
+        self._frames.appendleft(self._segmenter.networks.memorise(answer.view.coarse, cover)[0])
         self._pointers.appendleft(answer.pointer)
 
     def _scaled(self, picture: Floats) -> Floats:

@@ -34,6 +34,7 @@ class Answer(NamedTuple):
     segment: Segment
     pointer: Floats
     """The model's summary of the object, which later frames attend to."""
+    view: View
 
 
 class Segmenter:
@@ -114,7 +115,9 @@ class Segmenter:
             np.array([hint is not None, lacks_memory], np.float32),
         )
         return [
-            Answer(Segment(view.shape, view.window, mask.copy(), float(quality), presence.item()), pointer)
+            Answer(
+                Segment(view.shape, view.window, mask.copy(), float(quality), presence.item()), pointer, view
+            )
             for mask, quality, pointer in zip(logits, qualities, pointers, strict=True)
         ]
 

@@ -1,5 +1,6 @@
 """One object on one frame, as the model sees it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from vcod.arrays import Floats, Mask, Probability
 from vcod.masks.boxes import Box, bounding_box
+from vcod.masks.instances import Instances
 from vcod.tracking.windows import resized, whole
 
 # Beyond any logit that the model gives, so that a given mask wins every pixel that it covers.
@@ -63,9 +65,16 @@ class Segment:
         """At the frame's size."""
         probability = np.zeros(self.shape, np.uint8)
         if self.is_present:
-            probability[self.window.window] = np.rint(255 * sigmoid(self.window_logits()))
+            probability[self.window.window] = np.rint(127.5 + 127.5 * np.tanh(self.window_logits() / 2))
         return probability
 
 
-def sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
+def paint_instances(segments: Mapping[int, Segment], shape: tuple[int, int]) -> Instances:
+    """One map of the objects' ids. A pixel that several claim goes to the surest, then to the lowest id."""
+    instances, surest = np.zeros(shape, np.uint8), np.zeros(shape, np.float32)
+    for object_id, segment in sorted(segments.items()):
+        if segment.is_present:
+            place, logits = segment.window.window, segment.window_logits()
+            wins = logits > surest[place]
+            instances[place][wins], surest[place][wins] = object_id, logits[wins]
+    return instances

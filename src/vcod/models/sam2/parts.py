@@ -24,7 +24,7 @@ def load_model(folder: Path, size: int) -> Any:
     """`Sam2VideoModel` for square pictures of `size` pixels."""
     if Sam2VideoConfig.get_config_dict(folder)[0].get("model_type") != Sam2VideoConfig.model_type:
         raise VcodError(f"{folder}: this is not a SAM 2.1 video model")
-    with _quietly():
+    with quietly():
         config: Any = Sam2VideoConfig.from_pretrained(folder)
         config.image_size = config.prompt_encoder_config.image_size = size
         config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
@@ -36,8 +36,8 @@ def load_model(folder: Path, size: int) -> Any:
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
-    """The published configuration draws warnings that no user can act on."""
+def quietly() -> Iterator[None]:
+    """Loading and tracing draw warnings from `transformers` that no user can act on."""
     verbosity, had_bars = hub_logging.get_verbosity(), hub_logging.is_progress_bar_enabled()
     hub_logging.set_verbosity_error()
     hub_logging.disable_progress_bar()

@@ -37,7 +37,7 @@ class Networks(NamedTuple):
     The first answer is trained for unambiguous prompts, and the others for single clicks and tracking.
     """
     memorise: Network
-    """`coarse` and the object's probability (S, S) → a memory (T, 64), and the hint that yields its pointer."""
+    """`coarse` and the object's mask (S, S) → a memory (T, 64), and the hint that yields its pointer."""
 
 
 def open_networks(model: str | Path = "tiny", size: int = DEFAULT_SIZE, device: str = "auto") -> Networks:
@@ -54,11 +54,13 @@ def compiled_networks(folder: Path, size: int) -> Networks:
     from vcod.models.graph_cache import cached_graphs
 
     def convert() -> Iterator[openvino.Graph]:
-        from vcod.models.sam2.parts import load_parts
+        from vcod.models.sam2.parts import load_parts, quietly
 
         for part in load_parts(folder, size):
             shapes = [[-1 if varies else len(example), *example.shape[1:]] for example, varies in part.inputs]
-            yield openvino.convert(part, [example for example, _ in part.inputs], shapes)
+            with quietly():
+                graph = openvino.convert(part, [example for example, _ in part.inputs], shapes)
+            yield graph
 
     def run(request: Any, *arrays: NDArray[Any]) -> Sequence[NDArray[Any]]:
         return request.infer(arrays).to_tuple()

@@ -1,0 +1,92 @@
+"""A second opinion on presence, from the pixels. The model's own fails in two ways.
+
+A camouflaged animal that turns and then keeps still soon counts as gone, although its mask is still right.
+And after a cut, whatever stands out in the window is taken for the object.
+"""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from vcod.arrays import Floats, Mask, Pixels
+from vcod.masks.boxes import Box
+from vcod.tracking.segments import Segment
+from vcod.tracking.windows import length, resized
+
+# Measured on DAVIS training clips. No object correlates above 0.71 with another place in its frame, and no
+# frame above 0.85 with another clip's.
+_SAME_PATTERN = 0.85
+# Consecutive frames share at least 0.89 of their colours, and unrelated ones at most 0.83.
+_SAME_SCENE_COLOURS = 0.86
+# 95% of objects keep 0.79 of their colours over five frames, and 95% of unrelated ones share under 0.70.
+_SAME_OBJECT_COLOURS = 0.75
+
+_LEAST_OVERLAP = 0.5
+_SIDE_PIXELS = 48
+_SLACK_PIXELS = 4
+
+
+class Likeness:
+    """How an object and its scene looked on a frame where it was present."""
+
+    def __init__(self, pixels: Pixels, segment: Segment) -> None:
+        assert segment.box
+        self._box = box = segment.box
+        self._scale = min(1, _SIDE_PIXELS / length(box))
+        self._pattern = self._grey(pixels, box)
+        mask = segment.mask()[box.window]
+        self._mask = (resized(mask.astype(np.float32), *self._pattern.shape[::-1]) >= 0.5).view(np.uint8)
+        self._colours = _colours(pixels[box.window], mask)
+        self._scene_colours, self._scene_layout = _scene(pixels)
+
+    def confirms(self, pixels: Pixels, segment: Segment) -> bool:
+        """Whether the segment's logits, whatever its presence, outline the very same pattern."""
+        found = replace(segment, presence=1).box
+        if found is None:
+            return False
+        _, _, width, height = self._box
+        x, y = found.x + (found.width - width) // 2, found.y + (found.height - height) // 2
+        if found.iou(Box(x, y, width, height)) < _LEAST_OVERLAP:
+            return False
+        slack = round(_SLACK_PIXELS / self._scale)
+        around = self._grey(pixels, Box(x - slack, y - slack, width + 2 * slack, height + 2 * slack))
+        if np.less(around.shape, self._pattern.shape).any():
+            return False
+        scores = cv2.matchTemplate(around, self._pattern, cv2.TM_CCOEFF_NORMED, mask=self._mask)
+        return bool(((scores >= _SAME_PATTERN) & (scores < 1.01)).any())  # Flat patches divide by 0.
+
+    def rules_out(self, pixels: Pixels, segment: Segment) -> bool:
+        """Whether this is another scene, and the segment has other colours than the object."""
+        if (box := segment.box) is None:
+            return False
+        colours, layout = _scene(pixels)
+        # The layout survives a change of light, and the colours survive a turn of the camera.
+        is_same_scene = (
+            colours @ self._scene_colours >= _SAME_SCENE_COLOURS
+            or cv2.matchTemplate(layout, self._scene_layout, cv2.TM_CCOEFF_NORMED).item() >= _SAME_PATTERN
+        )
+        if is_same_scene:
+            return False
+        return bool(
+            _colours(pixels[box.window], segment.mask()[box.window]) @ self._colours < _SAME_OBJECT_COLOURS
+        )
+
+    def _grey(self, pixels: Pixels, box: Box) -> Pixels:
+        grey = cv2.cvtColor(pixels[box.window], cv2.COLOR_RGB2GRAY)
+        return resized(grey, *(max(1, round(side * self._scale)) for side in grey.shape[::-1]))
+
+
+def _scene(pixels: Pixels) -> tuple[Floats, Pixels]:
+    step = max(1, min(pixels.shape[:2]) // 128)
+    sample = np.ascontiguousarray(pixels[::step, ::step])
+    return _colours(sample), resized(cv2.cvtColor(sample, cv2.COLOR_RGB2GRAY), 16, 16)
+
+
+def _colours(pixels: Pixels, mask: Mask | None = None) -> Floats:
+    """The root of a Lab histogram. The product of two is their Bhattacharyya coefficient."""
+    where = None if mask is None else mask.astype(np.uint8)
+    counts = cv2.calcHist(
+        [cv2.cvtColor(pixels, cv2.COLOR_RGB2LAB)], [0, 1, 2], where, [6, 32, 32], [0, 256] * 3
+    )
+    return np.sqrt(counts.ravel() / counts.sum(), dtype=np.float32)
