@@ -102,7 +102,8 @@ def _as_instances(array: NDArray[Any]) -> Instances:
         or array.max() > VOID
     ):
         raise VcodError(
-            f"a mask must be (height, width) booleans or ids up to {MAX_ID}, not {array.dtype} shaped {array.shape}"
+            f"a mask must be (height, width) booleans or ids up to {MAX_ID}, "
+            f"not {array.dtype} shaped {array.shape}"
         )
     instances = array.astype(np.uint8)
     return instances if foreground(instances).any() else (instances == VOID).view(np.uint8)  # As in 0/255.

@@ -48,7 +48,7 @@ class Follower:
             self._memory = Memory(
                 self._segmenter, self._segmenter.view(pixels, self._window), self.latest.mask()
             )
-            self._likeness = Likeness(pixels, self.latest)
+            self._likeness = self._memorised = Likeness(pixels, self.latest)
             self._last_confidence, self._frames_missing = self.latest.confidence, 0
         return self.latest
 
@@ -99,9 +99,13 @@ class Follower:
         if (box := segment.box) is None:
             self._frames_missing += 1
             return
-        self._memory.add(answer)
+        likeness = Likeness(pixels, segment)
+        # Frames of a still object hold no news. Memorising them would copy each mask's errors into the next.
+        if not self._memorised.confirms(pixels, segment):
+            self._memory.add(answer)
+            self._memorised = likeness
         if segment.presence >= _SURE:
-            self._likeness = Likeness(pixels, segment)
+            self._likeness = likeness
         ideal = self._window_for(box if self._frames_missing else windows.swept(self._boxes[-1], box))
         # The window stays while it can, because the model matches memories partly by their place in it.
         self._window = (

@@ -17,8 +17,8 @@ from vcod.tracking.windows import length, resized
 # Measured on DAVIS training clips. No object correlates above 0.71 with another place in its frame, and no
 # frame above 0.85 with another clip's.
 _SAME_PATTERN = 0.85
-# Consecutive frames share at least 0.89 of their colours, and unrelated ones at most 0.83.
-_SAME_SCENE_COLOURS = 0.86
+# Consecutive frames share at least 0.77 of their colours, and 99% of unrelated ones at most 0.75.
+_SAME_SCENE_COLOURS = 0.76
 # 95% of objects keep 0.79 of their colours over five frames, and 95% of unrelated ones share under 0.70.
 _SAME_OBJECT_COLOURS = 0.75
 

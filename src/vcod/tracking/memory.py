@@ -7,6 +7,7 @@ import numpy as np
 
 from vcod.arrays import Floats, Mask
 from vcod.tracking.segmenter import Answer, Segmenter, View
+from vcod.tracking.segments import sigmoid
 from vcod.tracking.windows import resized
 
 # The model takes six, but on DAVIS training clips the second three add only time.
@@ -41,8 +42,8 @@ class Memory:
         return _best(self._segmenter.decode(replace(view, coarse=coarse)))._replace(view=view)
 
     def add(self, answer: Answer) -> None:
-        # A hard mask scores a little better on DAVIS training clips than the usual soft one.
-        cover = (self._scaled(answer.segment.logits) > 0).astype(np.float32)
+        # Soft, so that a doubtful patch of background fades from later masks. A hard one makes it certain.
+        cover = sigmoid(self._scaled(answer.segment.logits))
         self._frames.appendleft(self._segmenter.networks.memorise(answer.view.coarse, cover)[0])
         self._pointers.appendleft(answer.pointer)
 

@@ -14,9 +14,11 @@ from vcod.masks.boxes import Box
 from vcod.models.sam2.runtime import DEFAULT_SIZE, open_networks
 from vcod.tracking.prompts import Prompt
 from vcod.tracking.segments import Segment
-from vcod.tracking.windows import enclosing, resized, whole, window_around
+from vcod.tracking.windows import MARGIN, enclosing, resized, whole, window_around
 
 _PADDING = (0.0, 0.0, -1)
+# A box says less than a mask does, and on CAMO training stills more context makes up for some of that.
+_BOX_MARGIN = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +68,16 @@ class Segmenter:
         if prompt.mask is not None:
             return [Segment.from_mask(prompt.mask)]
         if window is None:
-            # Clicks do not tell how large the object is, and a look at the whole frame does.
-            extent = prompt.extent or self.segment(pixels, prompt, whole(pixels.shape))[0].box
+            if not prompt.extent:
+                # Clicks do not tell how large the object is, so the whole frame decides what they mean. The
+                # close look only refines that: left to itself it would pick a part of the object.
+                prompt = replace(
+                    prompt, hint=self.segment(pixels, prompt, whole(pixels.shape))[0].probability()
+                )
+            extent = prompt.extent
             clicked = [Box(x, y, 1, 1) for x, y, _ in prompt.clicks]
-            window = window_around(enclosing([extent, *clicked] if extent else clicked), pixels.shape)
+            marked = enclosing([extent, *clicked] if extent else clicked)
+            window = window_around(marked, pixels.shape, _BOX_MARGIN if prompt.box else MARGIN)
 
         x, y, width, height = window
         points = [(click.x + 0.5, click.y + 0.5, int(click.on_object)) for click in prompt.clicks]
@@ -90,7 +98,8 @@ class Segmenter:
     def view(self, pixels: Pixels, window: Box) -> View:
         crop = np.ascontiguousarray(resized(pixels[window.window], self.size, self.size))
         key = hashlib.sha256(crop.data).digest()  # By content, so that no caller has to name its frames.
-        features = self._features[key] = self._features.pop(key, None) or self.networks.encode(crop)
+        features = self._features[key] = self._features.get(key) or self.networks.encode(crop)
+        self._features.move_to_end(key)
         if len(self._features) > self._cached_views:
             self._features.popitem(last=False)
         return View((pixels.shape[0], pixels.shape[1]), window, *features)
@@ -128,5 +137,5 @@ def _agreement(segment: Segment, prompt: Prompt) -> float:
         return 0
     mask = segment.mask()
     obeyed = [mask[int(click.y), int(click.x)] == click.on_object for click in prompt.clicks]
-    fit = segment.box.iou(extent) if (extent := prompt.extent) else 1
+    fit = segment.box.iou(prompt.box) if prompt.box else 1
     return float(fit * (1 + sum(obeyed)) / (1 + len(obeyed)))

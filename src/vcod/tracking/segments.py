@@ -65,7 +65,7 @@ class Segment:
         """At the frame's size."""
         probability = np.zeros(self.shape, np.uint8)
         if self.is_present:
-            probability[self.window.window] = np.rint(127.5 + 127.5 * np.tanh(self.window_logits() / 2))
+            probability[self.window.window] = np.rint(255 * sigmoid(self.window_logits()))
         return probability
 
 
@@ -78,3 +78,7 @@ def paint_instances(segments: Mapping[int, Segment], shape: tuple[int, int]) -> 
             wins = logits > surest[place]
             instances[place][wins], surest[place][wins] = object_id, logits[wins]
     return instances
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2

@@ -11,7 +11,7 @@ from vcod.masks.boxes import Box
 
 # What a window adds to its object's width and to its height, in lengths of the object. On DAVIS training
 # clips the masks get better as this falls, because more of the model's pixels are spent on the object.
-_MARGIN = 0.6
+MARGIN = 0.6
 # Its least side, as a share of the frame's long side.
 _LEAST_SHARE = 0.125
 # Sides and corners keep to a coarse grid, so that objects in about the same place share image features.
@@ -47,7 +47,7 @@ def swept(previous: Box, box: Box) -> Box:
     return enclosing([box, box._replace(x=x, y=y)])
 
 
-def window_around(box: Box, shape: tuple[int, ...], margin: float = _MARGIN) -> Box:
+def window_around(box: Box, shape: tuple[int, ...], margin: float = MARGIN) -> Box:
     """A window in whole pixels, inside the frame, that holds `box` and its surroundings."""
     long_side = max(shape[:2])
 

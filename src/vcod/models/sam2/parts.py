@@ -29,7 +29,8 @@ def load_model(folder: Path, size: int) -> Any:
         config.image_size = config.prompt_encoder_config.image_size = size
         config.vision_config.backbone_feature_sizes = [[size // stride] * 2 for stride in (4, 8, 16)]
         config.memory_attention_rope_feat_sizes = [size // 16] * 2
-        model, report = Sam2VideoModel.from_pretrained(folder, config=config, output_loading_info=True)
+        loaded: Any = Sam2VideoModel.from_pretrained(folder, config=config, output_loading_info=True)
+    model, report = loaded
     if missing := report["missing_keys"]:
         raise VcodError(f"{folder}: {len(missing)} weights are missing, such as {min(missing)}")
     return model.eval().requires_grad_(False)
