@@ -22,7 +22,7 @@ def test_two_objects_are_followed_both_ways_and_a_marked_frame_is_always_sampled
     video = save_video(
         tmp_path / "pair.mp4", [scene((60 + 2 * n, 90, RED), *late[n]) for n in range(9)], fps=24
     )
-    marks = [Mark(5, mask=disc(70, 90)), Mark(8, point=(200, 60), id=7)]
+    marks = [Mark(5, mask=disc(70, 90)), Mark(8, box=(184, 44, 33, 33), id=7)]
     results = vcod.track(video, tmp_path / "out", marks, size=SIZE)
 
     images = {int(path.stem): Image.open(path) for path in sorted((tmp_path / "out" / "pair").glob("*.png"))}
