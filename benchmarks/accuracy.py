@@ -9,20 +9,19 @@ of its object, if that window is at least a quarter of the picture's width and h
 import argparse
 import json
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
+from timing import VCOD
 
 from vcod.datasets import open_dataset
 from vcod.datasets.model import Sample
+from vcod.datasets.synthetic.materials import beside_object
 from vcod.media.images import read_image
 
-VCOD = Path(sys.executable).with_name("vcod")
-MARGIN_PIXELS = 8
 LEAST_DETECTION_SHARE = 0.001
 
 
@@ -38,16 +37,7 @@ def score(dataset: Path, detect: list[str], out: Path) -> dict:
 
 def object_free_crop(sample: Sample) -> np.ndarray | None:
     image, mask = read_image(sample.image), sample.read_mask()
-    rows, columns = np.nonzero(mask)
-    if not rows.size:
-        return image
-    sides = [
-        image[: max(0, rows.min() - MARGIN_PIXELS)],
-        image[rows.max() + MARGIN_PIXELS :],
-        image[:, : max(0, columns.min() - MARGIN_PIXELS)],
-        image[:, columns.max() + MARGIN_PIXELS :],
-    ]
-    crop = max(sides, key=np.size)
+    crop = max(beside_object(image, mask), key=np.size)
     return crop if 4 * crop.shape[0] >= mask.shape[0] and 4 * crop.shape[1] >= mask.shape[1] else None
 
 
@@ -57,12 +47,16 @@ def false_alarms(dataset: Path, detect: list[str], folder: Path) -> list[bool]:
         if (crop := object_free_crop(sample)) is not None:
             Image.fromarray(crop).save(folder / "crops" / f"{index}.png", compress_level=1)
     vcod("detect", folder / "crops", "--stills", "--out", folder / "found", *detect)
-    maps = (cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in (folder / "found" / "crops").glob("*.png"))
+    maps = (
+        cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in (folder / "found" / "crops").glob("*.png")
+    )
     return [(probability > 127).mean() > LEAST_DETECTION_SHARE for probability in maps]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--stills", type=Path, required=True)
     parser.add_argument("--clips", type=Path, required=True)
     parser.add_argument("--weights", default="small")
@@ -76,7 +70,9 @@ def main() -> None:
             scores = score(dataset, detect, work / kind)
             print(dataset, *(f"{name} {value:.3f}" for name, value in scores["overall"].items()), sep="\n  ")
             if kind == "clips":
-                print("  IoU by clip:", *(f"{name} {clip['iou']:.3f}" for name, clip in scores["clips"].items()))
+                print(
+                    "  IoU by clip:", *(f"{name} {clip['iou']:.3f}" for name, clip in scores["clips"].items())
+                )
             alarms = false_alarms(dataset, detect, work / f"empty-{kind}")
             print(f"  false alarms: {sum(alarms)} of {len(alarms)} object-free crops ({np.mean(alarms):.1%})")
 

@@ -8,8 +8,6 @@ The loop reads each pair with OpenCV and takes S, weighted F, MAE, mDice and mIo
 import argparse
 import json
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -18,21 +16,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import py_sod_metrics as sod
+from timing import VCOD, time_command
 
 HEIGHT, WIDTH = 720, 1280
 CLIP_FRAMES = 30
 RADIUS_PIXELS = {"small": 90, "large": 330}
 """The objects cover about 4% and 50% of the frame."""
-
-# Run from a fresh process, since a child's peak memory starts at that of its parent.
-_LAUNCHER = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
-"""
 
 
 class Timing(NamedTuple):
@@ -70,10 +59,10 @@ def link_copies(source: Path, target: Path, copies: int) -> None:
 
 
 def time_vcod(root: Path) -> Timing:
-    command = [Path(sys.executable).with_name("vcod"), "eval", "--gt", root / "gt", "--pred", root / "pred"]
-    command += ["--protocol", "pysod", "--json", root / "scores.json"]
-    printed = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command], text=True)
-    wall_seconds, cpu_seconds, megabytes = map(float, printed.split())
+    options = ["--gt", root / "gt", "--pred", root / "pred", "--protocol", "pysod"]
+    wall_seconds, cpu_seconds, megabytes = time_command(
+        [VCOD, "eval", *options, "--json", root / "scores.json"]
+    )
     scores = json.loads((root / "scores.json").read_text())["methods"]["pred"]["overall"]
     return Timing(wall_seconds, cpu_seconds, scores, megabytes)
 

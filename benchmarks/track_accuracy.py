@@ -1,6 +1,6 @@
 """Scores `vcod.track` from a prompt on each clip's first labelled frame, which is not scored.
 
-    python benchmarks/track_accuracy.py DATASET [--prompts mask box click] [--clips NAME...] [--model M]
+    python benchmarks/track_accuracy.py DATASET [--prompts mask box click] [--clips NAME...] [--tracker M]
 
 The box is the mask's tightest. The click is the mask's pixel that is furthest from its edge. IoU is averaged
 within each clip and then over clips, with all of a clip's objects as one.
@@ -48,14 +48,14 @@ def main() -> None:
         "--prompts", nargs="+", choices=["mask", "box", "click"], default=["mask", "box", "click"]
     )
     parser.add_argument("--clips", nargs="+", metavar="NAME")
-    parser.add_argument("--model", default="tiny")
+    parser.add_argument("--tracker", default="tiny")
     parser.add_argument("--size", type=int, default=DEFAULT_SIZE)
     arguments = parser.parse_args()
     clips = {clip.name: clip for clip in vcod.open_dataset(arguments.dataset).clips}
     for kind in arguments.prompts:
         scores = []
         for name in arguments.clips or clips:
-            scores.append(score(clips[name], kind, model=arguments.model, size=arguments.size))
+            scores.append(score(clips[name], kind, tracker=arguments.tracker, size=arguments.size))
             print(f"{kind:6}{name:28}{scores[-1]:.3f}", flush=True)
         print(f"{kind:6}{'mean':28}{np.mean(scores):.3f}\n")
 

@@ -28,9 +28,10 @@ def save_tiny_backbone(preset, folder):
 def tiny_network(preset, backbone):
     """With adapters that are no longer zero, as after training."""
     torch.manual_seed(0)
-    changes = {"backbone": str(backbone), "side": 128, "decoder_widths": (4, 4, 8, 8)}
+    changes = {"backbone": str(backbone), "side": 128, "decoder_width": 8}
     network = OSCNet(PRESETS[preset].model_copy(update=changes)).eval()
     shake((parameter for name, parameter in network.named_parameters() if name.endswith(".up")), 0.1)
+    shake(network.decoder.parameters(), 0.05)
     return network
 
 

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from tests.painted import save_video, walk
 from vcod.cli.main import app
-from vcod.datasets.synthetic.scene import hidden_lizard
+from vcod.datasets.synthetic.demo import hidden_lizard
 
 
 def vcod(*arguments, folder):

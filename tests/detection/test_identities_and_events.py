@@ -1,10 +1,12 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.painted import picture
 from vcod.detection.events import EventFinder
 from vcod.detection.identities import Linker
-from vcod.detection.objects import find_blobs
+from vcod.detection.objects import Blob, find_blobs
+from vcod.masks import Box
 from vcod.media.frame import Frame
 
 HERE = (20, 20, 12, 12)
@@ -76,3 +78,18 @@ def test_every_sighting_is_in_exactly_one_event(frames, cuts):
         seen = [number for number, present in enumerate(ids) if object_id in present]
         assert (seen[0], seen[-1]) == (start, end)
         assert not any(start < cut <= end for cut in cuts)
+
+
+def test_a_followed_key_keeps_its_id_however_far_and_long_it_is_away():
+    def ids(seconds, places_by_key):
+        frame = Frame(np.zeros((100, 400, 3), np.uint8), "0", 0, seconds)
+        blobs = [Blob(Box(x, 0, 5, 5), np.ones((5, 5), bool), 1) for x in places_by_key.values()]
+        return list(linker.link(frame, blobs, False, list(places_by_key)).objects)
+
+    linker = Linker()
+    assert ids(0, {7: 0, 9: 300}) == [1, 2]
+    assert ids(5, {}) == []
+    assert ids(6, {9: 0, 7: 300}) == [2, 1]
+    # A new key in the same place, as after resuming, takes the id over.
+    assert ids(6.1, {11: 1}) == [2]
+    assert ids(6.2, {9: 100, 11: 2}) == [3, 2]

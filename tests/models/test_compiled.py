@@ -26,9 +26,10 @@ def test_one_compiled_graph_agrees_with_eager_at_every_size(network, tmp_path):
         compiled_memory = eager_memory = ()
         for seed in range(3):
             frame = random_frame(network, seed, shape)
-            actual, compiled_memory = compiled.step(frame, cues_of(frame), compiled_memory)
-            expected, eager_memory = eager.step(frame, cues_of(frame), eager_memory)
-            np.testing.assert_allclose(actual, expected, atol=1e-3)
+            *actual, compiled_memory = compiled.step(frame, cues_of(frame), compiled_memory)
+            *expected, eager_memory = eager.step(frame, cues_of(frame), eager_memory)
+            for output, reference in zip(actual, expected, strict=True):
+                np.testing.assert_allclose(output, reference, atol=1e-3)
 
 
 @pytest.mark.parametrize("preset", ["paper"], indirect=True)
@@ -46,7 +47,8 @@ def test_compiles_once_and_again_when_the_weights_change(network, tmp_path, capl
 
 WATCHED_RUN = """
 import sys
-sys.addaudithook(lambda event, args: event in ("socket.connect", "socket.getaddrinfo", "os.fork") and print(event))
+watched = ("socket.connect", "socket.getaddrinfo", "os.fork")
+sys.addaudithook(lambda event, args: event in watched and print(event))
 from vcod.models.checkpoint import open_checkpoint
 from vcod.models.runtime import open_runtime
 open_runtime(open_checkpoint(sys.argv[1]), "cpu")

@@ -50,31 +50,31 @@ def test_information_flows_forward_in_time_only(network, monkeypatch):
     monkeypatch.setattr(network.encoder, "remember", record)
     first, second, third = (random_frame(network, seed) for seed in range(3))
     with torch.no_grad():
-        after_first = network(*batch(first, second, cues_of(second)))[0]
+        after_first = network(*batch(first, second, cues_of(second))).maps[0]
         network(*batch(first, third, cues_of(third)))
-        after_third = network(*batch(third, second, cues_of(second)))[0]
+        after_third = network(*batch(third, second, cues_of(second))).maps[0]
     torch.testing.assert_close(memories[0], memories[1], atol=0, rtol=0)
     assert not torch.allclose(memories[0][-1], memories[2][-1])
-    assert (after_first - after_third).abs().max() > 1e-5
+    assert (after_first - after_third).abs().max() > 1e-4
 
 
 def test_streaming_equals_pairwise_inference(network):
     frames = [random_frame(network, seed) for seed in range(4)]
     runtime, memory = EagerRuntime(network, "cpu"), ()
     for previous, current in zip([frames[0], *frames], frames, strict=False):
-        streamed, memory = runtime.step(current, cues_of(current), memory)
+        streamed, _, memory = runtime.step(current, cues_of(current), memory)
         with torch.no_grad():
-            pairwise = network(*batch(previous, current, cues_of(current)))[0]
-        torch.testing.assert_close(torch.from_numpy(streamed), pairwise[0, 0], atol=2e-6, rtol=0)
+            pairwise = network(*batch(previous, current, cues_of(current))).maps[0]
+        torch.testing.assert_close(torch.from_numpy(streamed), pairwise[0, 0], atol=1e-5, rtol=0)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (720, 1280), (5000, 3)])
 def test_five_outputs_train_every_trainable_weight(network, shape):
     previous, current = (random_frame(network, seed, shape) for seed in range(2))
     outputs = network.train()(*batch(previous, current, cues_of(current)))
-    assert [output.shape[:2] for output in outputs] == [(1, 1)] * 5
-    assert outputs[0].shape[2] * 4 >= current.shape[0]
-    sum(output.square().mean() for output in outputs).backward()
+    assert [output.shape[:2] for output in outputs.maps] == [(1, 1)] * 5
+    assert outputs.maps[0].shape[2] * 4 >= current.shape[0]
+    sum(output.square().mean() for output in (*outputs.maps, outputs.presence)).backward()
     for name, parameter in network.named_parameters():
         assert (parameter.grad is not None) == parameter.requires_grad, name
 

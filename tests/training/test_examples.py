@@ -78,4 +78,4 @@ def test_an_example_depends_on_its_seed_alone(pool, index):
     first, other, again = (maker.augmented(number) for number in (index, index + 1, index))
     assert np.array_equal(first.cues, again.cues)
     assert not np.array_equal(first.current, other.current)
-    assert first.target.shape == first.cues.shape[:2]
+    assert first.target.shape == first.cues[::2, ::2].shape[:2]

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import uniform_filter
 
-from vcod.training.loss import boundary_weights, oscnet_loss, weighted_bce
+from vcod.models.decoder import Outputs
+from vcod.training.loss import boundary_weights, mask_loss, oscnet_loss, weighted_bce
 
 
 def square():
@@ -36,6 +37,14 @@ def test_the_loss_follows_its_definition(seed, share):
         both, total = (weights * p * truth).sum(), (weights * (p + truth)).sum()
         expected += 1 - (both + 1) / (total - both + 1)
     outputs = list(torch.tensor(logits)[:, None, None])
-    assert oscnet_loss(outputs, torch.tensor(truth).float()[None, None]).item() == pytest.approx(
+    assert mask_loss(outputs, torch.tensor(truth).float()[None, None]).item() == pytest.approx(
         expected, rel=1e-4
     )
+
+
+def test_presence_is_taught_by_whether_the_frame_is_empty():
+    presence = torch.zeros(2, requires_grad=True)
+    maps = torch.zeros(2, 1, 96, 96, requires_grad=True)
+    oscnet_loss(Outputs([maps] * 5, presence), torch.cat([square(), 0 * square()])).backward()
+    assert presence.grad[0] < 0 < presence.grad[1]
+    assert (maps.grad[1] > 0).all()

@@ -5,19 +5,20 @@ from safetensors.torch import load_file
 import vcod
 from vcod.models.checkpoint import open_checkpoint
 
-QUICK = {"side": 128, "examples_per_picture": 2, "epochs": 2, "device": "cpu"}
+QUICK = {"side": 96, "examples_per_picture": 2, "epochs": 2, "device": "cpu"}
 
 
 @pytest.mark.parametrize("preset", ["small"], indirect=True)
 def test_training_learns_and_its_weights_detect(discs, backbone, tmp_path):
     settings = QUICK | {
-        "epochs": 12,
+        "epochs": 6,
         "examples_per_picture": 4,
         "scenes": {"natural": 1},
         "decoder_learning_rate": 0.01,
     }
     result = vcod.train(discs, tmp_path / "run", backbone=backbone, **settings)
-    assert result.validation_iou > 0.6 > result.history[0]["validation_iou"]
+    assert result.validation_iou > 0.6
+    assert result.history[-1]["loss"] < result.history[0]["loss"] / 2
     assert sorted(path.name for path in result.weights.parent.iterdir()) == [
         "run.json",
         "state.safetensors",

@@ -1,24 +1,21 @@
 """The data set tools. None changes the data set it is given, or replaces a file that it did not write."""
 
 import logging
-import os
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import TypeAlias
 
 from vcod.datasets import Dataset, checking, converting, open_dataset, splitting, statistics, with_attributes
 from vcod.datasets.checking import Check
 from vcod.datasets.splitting import Split
 from vcod.datasets.statistics import Statistics
 from vcod.errors import VcodError
+from vcod.files import PathLike
 from vcod.media.listing import list_entries
 from vcod.progress import Progress, silent
 from vcod.reports.spreadsheet import write_csv
 
 logger = logging.getLogger(__name__)
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,18 @@
 """A first run that needs no footage."""
 
-import os
 from pathlib import Path
 
 from vcod.api.batch import Results
 from vcod.api.detect import detect
-from vcod.datasets.synthetic.scene import hidden_lizard
+from vcod.datasets.synthetic.demo import hidden_lizard
+from vcod.files import PathLike
 from vcod.media.writer import VideoWriter
 from vcod.progress import Progress, silent
 
 _SECONDS, _FPS = 4, 24
 
 
-def demo(out: str | os.PathLike[str] = "vcod-demo", *, progress: Progress = silent) -> Results:
+def demo(out: PathLike = "vcod-demo", *, progress: Progress = silent) -> Results:
     """Make a video of a lizard hidden on gravel, and run `detect` on it. Both go into `out`."""
     video = Path(out) / "vcod-lizard.mp4"
     if not video.exists():  # Never replace footage, even under this name.

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -15,10 +14,13 @@ from vcod.api.inputs import Input, find_sources
 from vcod.arrays import Probability
 from vcod.detection.findings import Findings
 from vcod.detection.identities import Linker
-from vcod.detection.objects import find_blobs
+from vcod.detection.objects import find_blobs, owned_blobs
+from vcod.detection.observer import Observer
 from vcod.detection.online import OnlineDetector
 from vcod.detection.prediction import Prediction
+from vcod.detection.whole_clip import WholeClipDetector
 from vcod.errors import VcodError
+from vcod.files import PathLike
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
 from vcod.media.source import DEFAULT_FPS, Source
@@ -56,12 +58,14 @@ class Settings:
 
 def detect(
     inputs: Input | Iterable[Input],
-    out: str | os.PathLike[str],
+    out: PathLike,
     *,
-    mode: Literal["fast"] = "fast",
+    mode: Literal["best", "fast"] = "best",
     fps: float | Literal["all"] = DEFAULT_FPS,
     stills: bool = False,
     weights: str | Path = "small",
+    backbone: str | Path | None = None,
+    tracker: str | Path = "tiny",
     device: str = "auto",
     threshold: float = 0.5,
     ignore: Sequence[tuple[float, float, float, float]] = (),
@@ -74,23 +78,28 @@ def detect(
 
     Args:
         inputs: Videos, images, folders, data sets, or uint8 RGB arrays shaped ([frames,] height, width, 3).
-        mode: `fast` looks at each frame and the one before it.
+        mode: `best` follows objects through the clip. `fast` looks at each frame and the one before it.
         fps: The rate at which videos are sampled.
         stills: The images in a folder or array are unrelated, and not the frames of a clip.
         weights: The name of shipped weights, or the path of your own.
+        backbone: A folder with the pretrained backbone, for a machine that cannot reach the hub.
+        tracker: For `best`: a SAM 2.1 model, as for `track`.
         threshold: The probability from which a pixel belongs to an object. The PNGs do not depend on it.
         ignore: Regions (x, y, width, height), in pixels, whose probability is set to 0.
         events_only: Write no PNGs and no overlay videos.
     """
-    if mode != "fast":
-        raise VcodError(f"the mode must be 'fast', not {mode!r}")
-    detector = OnlineDetector(weights, device)
+    if mode not in ("best", "fast"):
+        raise VcodError(f"the mode must be 'best' or 'fast', not {mode!r}")
+    observer = Observer(weights, device, backbone)
     settings = Settings(
         fps=None if fps == "all" else fps,
         threshold=threshold,
         ignore=tuple(Box(*region) for region in ignore),
         events_only=events_only,
-        model=file_stamps([detector.checkpoint.path]),
+        model=(mode, file_stamps([observer.checkpoint.path]), str(backbone), str(tracker)),
+    )
+    detector = (
+        OnlineDetector(observer) if mode == "fast" else WholeClipDetector(observer, tracker, settings.ignore)
     )
     return detect_with(detector, inputs, Path(out), settings, stills, progress)
 
@@ -152,5 +161,9 @@ def _examine(
                 logger.warning(
                     "%s: the region to ignore, %s, is outside the picture", source.name, tuple(box)
                 )
-        blobs = find_blobs(probability, settings.threshold)
-        yield linker.link(prediction.frame, blobs, prediction.starts_scene), probability
+        if prediction.owners is None:
+            blobs, keys = find_blobs(probability, settings.threshold), None
+        else:
+            owned = owned_blobs(probability, prediction.owners, settings.threshold)
+            blobs, keys = list(owned.values()), list(owned)
+        yield linker.link(prediction.frame, blobs, prediction.starts_scene, keys), probability

@@ -17,10 +17,10 @@ from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.results import Evaluation
 from vcod.evaluation.scoring import score_runs
 from vcod.evaluation.selection import select
+from vcod.files import PathLike
 from vcod.progress import Progress, silent
 from vcod.reports.eval_files import FORMATS
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Predictions: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Sequence[PathLike]]
 """A folder, a folder for each method, or by each method's name its folder or the folders of its runs."""
 

@@ -33,7 +33,7 @@ def track(
     marks: Iterable[Mark],
     *,
     fps: float | Literal["all"] = DEFAULT_FPS,
-    model: str | Path = "tiny",
+    tracker: str | Path = "tiny",
     size: int = DEFAULT_SIZE,
     device: str = "auto",
     progress: Progress = silent,
@@ -44,7 +44,7 @@ def track(
         clip: One video, folder of frames or image, or uint8 RGB arrays shaped ([frames,] height, width, 3).
         marks: Masks, boxes and points, on any frames and for any number of objects.
         fps: The rate at which a video is sampled. Marked frames are always taken.
-        model: The size of SAM 2.1 (`tiny`, `small`, `base-plus` or `large`), or a folder of its weights.
+        tracker: The size of SAM 2.1 (`tiny`, `small`, `base-plus` or `large`), or a folder of its weights.
         size: The side in pixels to which the window around each object is scaled.
     """
     out, marks, rate = Path(out), list(marks), None if fps == "all" else fps
@@ -62,7 +62,7 @@ def track(
     def process(source: Source, _: str) -> ClipSummary:
         # A job of its own each time: the model's memory is not saved, so there is nothing to resume from.
         writer = ClipWriter(out, source, uuid.uuid4().hex, write_png=write_instances)
-        segmenter, total = Segmenter(model, size, device), source.estimate_count(rate)
+        segmenter, total = Segmenter(tracker, size, device), source.estimate_count(rate)
 
         def write(result: tuple[Findings, Instances]) -> None:
             writer.add(*result)

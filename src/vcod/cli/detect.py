@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from vcod.cli.console import console, progress_bar
+from vcod.words import counted
 
 if TYPE_CHECKING:
     from vcod.api.batch import Results
@@ -17,12 +18,21 @@ def detect(
         typer.Argument(metavar="INPUT...", readable=False, help="Videos, images, folders or data sets."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
-    mode: Annotated[Literal["fast"], typer.Option(help="fast: each frame with the one before.")] = "fast",
+    mode: Annotated[
+        Literal["best", "fast"],
+        typer.Option(help="best follows objects through the clip; fast goes frame by frame."),
+    ] = "best",
     fps: Annotated[str, typer.Option(metavar="N|all", help="Frames to examine per second of video.")] = "6",
     stills: Annotated[bool, typer.Option("--stills", help="A folder's images are unrelated.")] = False,
     weights: Annotated[
         str, typer.Option(metavar="W", help="Shipped weights, or a path to your own.")
     ] = "small",
+    backbone: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A folder with the backbone, instead of the hub's.")
+    ] = None,
+    tracker: Annotated[
+        str, typer.Option(metavar="M", help="For best: tiny, small, large or a SAM 2.1 folder.")
+    ] = "tiny",
     device: Annotated[str, typer.Option(metavar="D", help="auto, cpu, cuda or mps.")] = "auto",
     threshold: Annotated[
         float, typer.Option(metavar="P", help="The probability from which a pixel is part of an object.")
@@ -47,6 +57,8 @@ def detect(
             fps=rate,
             stills=stills,
             weights=weights,
+            backbone=backbone,
+            tracker=tracker,
             device=device,
             threshold=threshold,
             ignore=regions,
@@ -59,20 +71,16 @@ def detect(
 def conclude(results: "Results") -> None:
     """Say what was found and where the report is, and fail unless every input was read in full."""
     if clips := results.clips:
-        events = _counted(sum(len(clip.events) for clip in clips), "event")
+        events = counted(sum(len(clip.events) for clip in clips), "event")
         with_events = sum(bool(clip.events) for clip in clips)
-        frames = _counted(sum(clip.frames for clip in clips), "frame")
-        console.print(f"Found {events} in {with_events} of {_counted(len(clips), 'clip')} ({frames}).")
+        frames = counted(sum(clip.frames for clip in clips), "frame")
+        console.print(f"Found {events} in {with_events} of {counted(len(clips), 'clip')} ({frames}).")
         console.print(f"Report: {results.report.absolute()}")
     if not results.is_complete:
         if clips:
             incomplete = len(results.failures) + sum(bool(clip.losses) for clip in clips)
-            console.print(f"{_counted(incomplete, 'input')} could not be processed in full.", style="red")
+            console.print(f"{counted(incomplete, 'input')} could not be processed in full.", style="red")
         raise typer.Exit(1)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def parse_fps(text: str) -> float | Literal["all"]:

@@ -30,7 +30,7 @@ def track(
         list[str] | None, typer.Option(metavar=_FORMS["point"], help="A point on it, or with neg, off it.")
     ] = None,
     fps: Annotated[str, typer.Option(metavar="N|all", help="Frames to follow per second of video.")] = "6",
-    model: Annotated[
+    tracker: Annotated[
         str, typer.Option(metavar="M", help="SAM 2.1 tiny, small, base-plus or large, or a folder.")
     ] = "tiny",
     size: Annotated[int, typer.Option(metavar="PIXELS", help="The side of the model's window.")] = 448,
@@ -47,7 +47,9 @@ def track(
     from vcod.api.track import track
 
     with progress_bar() as progress:
-        results = track(clip, out, marks, fps=rate, model=model, size=size, device=device, progress=progress)
+        results = track(
+            clip, out, marks, fps=rate, tracker=tracker, size=size, device=device, progress=progress
+        )
     conclude(results)
 
 

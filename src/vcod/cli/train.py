@@ -20,7 +20,7 @@ def train(
     resume: Annotated[bool, Option("--resume", help="Go on from the last finished epoch in DIR.")] = False,
     epochs: Annotated[int | None, Option(help="Passes over the examples.")] = None,
     most_examples: Annotated[
-        int | None, Option(help="The most examples to make, at about 2.8 MB each.")
+        int | None, Option(help="The most examples to make, at about 3.4 MB each.")
     ] = None,
     seed: Annotated[int | None, Option(help="Fixes the split, the examples and the first weights.")] = None,
     backbone: Annotated[

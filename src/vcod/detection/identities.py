@@ -17,13 +17,26 @@ class Linker:
         self._new_ids = count(1)
         self._positions = count()
         self._last_seen: dict[int, tuple[Box, float]] = {}
+        self._ids_by_key: dict[int, int] = {}
 
-    def link(self, frame: Frame, blobs: list[Blob], starts_scene: bool) -> Findings:
+    def link(
+        self, frame: Frame, blobs: list[Blob], starts_scene: bool, keys: list[int] | None = None
+    ) -> Findings:
+        """`keys` come from a detector that follows objects, one for each blob. A key keeps its id."""
         now_seconds = clock_seconds(frame, next(self._positions))
         if starts_scene:
             self._last_seen.clear()
-        matches = self._match(blobs)
+            self._ids_by_key.clear()
+        followed = {
+            index: self._ids_by_key[key] for index, key in enumerate(keys or ()) if key in self._ids_by_key
+        }
+        matches = self._match(blobs, followed)
         objects = {matches.get(index) or next(self._new_ids): blob for index, blob in enumerate(blobs)}
+        if keys:  # An id that passes to a new key leaves the old one, or both could come to claim it.
+            unused = {
+                key: object_id for key, object_id in self._ids_by_key.items() if object_id not in objects
+            }
+            self._ids_by_key = unused | dict(zip(keys, objects, strict=True))
         self._last_seen |= {object_id: (blob.box, now_seconds) for object_id, blob in objects.items()}
         self._last_seen = {
             object_id: (box, seconds)
@@ -32,11 +45,12 @@ class Linker:
         }
         return Findings(frame, objects, starts_scene, now_seconds)
 
-    def _match(self, blobs: list[Blob]) -> dict[int, int]:
-        """Ids by blob index, taking the likeliest pairs first."""
+    def _match(self, blobs: list[Blob], settled: dict[int, int]) -> dict[int, int]:
+        """Ids by blob index: those that are `settled`, then the likeliest pairs."""
         known_ids = list(self._last_seen)
         likeness = _likeness([blob.box for blob in blobs], [box for box, _ in self._last_seen.values()])
-        matches = {}
+        matches = dict(settled)
+        likeness[list(settled)] = likeness[:, np.isin(known_ids, list(settled.values()))] = 0
         while likeness.any():
             index, known = np.unravel_index(likeness.argmax(), likeness.shape)
             matches[int(index)] = known_ids[known]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vcod.arrays import Mask, Probability
 from vcod.masks.boxes import Box, bounding_box
@@ -44,7 +45,7 @@ class Blob:
 
 def find_blobs(probability: Probability, threshold: float) -> list[Blob]:
     """The regions whose probability reaches `threshold`, largest first, without specks."""
-    above = probability >= int(np.ceil(threshold * 255))
+    above = _reaches(probability, threshold)
     extent = bounding_box(above)
     if extent is None:
         return []
@@ -58,7 +59,21 @@ def find_blobs(probability: Probability, threshold: float) -> list[Blob]:
         around = Box(*row[:4])
         mask = (labels[around.window] == label) & above[around.window]
         if np.count_nonzero(mask) >= _SMALLEST_SHARE * probability.size:
-            blob = Blob.from_mask(mask, round(float(values[around.window][mask].mean()) / 255, 4))
+            blob = _blob(mask, values[around.window])
             box = blob.box._replace(x=extent.x + around.x + blob.box.x, y=extent.y + around.y + blob.box.y)
             blobs.append(Blob(box, blob.patch, blob.confidence))
     return sorted(blobs, key=lambda blob: -blob.area_pixels)
+
+
+def owned_blobs(probability: Probability, owners: NDArray[np.int32], threshold: float) -> dict[int, Blob]:
+    """Each owner's pixels that reach `threshold`, as one object however they are scattered."""
+    above = _reaches(probability, threshold)
+    return {int(key): _blob(above & (owners == key), probability) for key in np.unique(owners[above])}
+
+
+def _reaches(probability: Probability, threshold: float) -> Mask:
+    return probability >= int(np.ceil(threshold * 255))
+
+
+def _blob(mask: Mask, probability: Probability) -> Blob:
+    return Blob.from_mask(mask, round(float(probability[mask].mean()) / 255, 4))

@@ -29,6 +29,11 @@ class Box(NamedTuple):
             slice(max(0, math.floor(self.x)), max(0, math.ceil(self.x + self.width))),
         )
 
+    def rescaled(self, shape: tuple[int, ...], new_shape: tuple[int, ...]) -> "Box":
+        """The same part of a picture, after it is resized from one (rows, columns) to another."""
+        down, across = new_shape[0] / shape[0], new_shape[1] / shape[1]
+        return Box(self.x * across, self.y * down, self.width * across, self.height * down)
+
     def intersection(self, other: "Box") -> "Box | None":
         left, top = max(self.x, other.x), max(self.y, other.y)
         right = min(self.x + self.width, other.x + other.width)

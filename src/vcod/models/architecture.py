@@ -11,10 +11,11 @@ class Architecture(BaseModel):
     encoder: Literal["dinov2", "pvt_v2"]
     backbone: str
     """A Hugging Face model name, or a folder."""
-    decoder_widths: tuple[PositiveInt, PositiveInt, PositiveInt, PositiveInt]
-    """Finest level first."""
+    decoder_width: PositiveInt
     side: PositiveInt
     """Frames keep their shape and are resized to about `side` × `side` pixels in all."""
+    still_side: PositiveInt
+    """The same for stills, which have no motion to help and no frame rate to keep."""
     stride: PositiveInt
     """Each side of the network's input is a multiple of this."""
     taps: tuple[PositiveInt, ...] = ()
@@ -23,11 +24,11 @@ class Architecture(BaseModel):
     detail_stem: bool = False
     """DINOv2: whether the decoder also sees fine edges and camera-compensated motion."""
 
-    def input_size(self, height: int, width: int) -> tuple[int, int]:
+    def input_size(self, height: int, width: int, *, still: bool = False) -> tuple[int, int]:
         """The (height, width) at which the network sees a frame."""
         # Very long pictures are squeezed, so that their short side keeps enough cells to work with.
         aspect = min(max(width / height, 1 / 4), 4)
-        cells = self.side / self.stride
+        cells = (self.still_side if still else self.side) / self.stride
         return round(cells / aspect**0.5) * self.stride, round(cells * aspect**0.5) * self.stride
 
 
@@ -35,18 +36,20 @@ PRESETS = {
     "small": Architecture(
         encoder="dinov2",
         backbone="facebook/dinov2-small",
-        decoder_widths=(24, 48, 128, 128),
+        decoder_width=128,
         side=448,
+        still_side=616,
         stride=14,
         taps=(3, 8, 10),
-        adapter_rank=16,
+        adapter_rank=32,
         detail_stem=True,
     ),
     "paper": Architecture(
         encoder="pvt_v2",
         backbone="OpenGVLab/pvt_v2_b2",
-        decoder_widths=(64, 128, 256, 256),
+        decoder_width=128,
         side=512,
+        still_side=512,
         stride=32,
     ),
 }

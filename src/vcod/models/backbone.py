@@ -28,7 +28,7 @@ def find_backbone(name: str, option: str = "--backbone") -> Path:
         return Path([hf_hub_download(name, file) for file in FILES][0]).parent  # noqa: RUF015
     except Exception as error:  # The hub's errors, and those of its HTTP client, share no base class.
         raise VcodError(
-            f"the backbone {name} is not on this machine and could not be downloaded ({type(error).__name__}). "
+            f"the model {name} is not on this machine and could not be fetched ({type(error).__name__}). "
             f"Fetch {' and '.join(FILES)} from https://huggingface.co/{name} into a folder, "
             f"and pass that folder as {option}"
         ) from error

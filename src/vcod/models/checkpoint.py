@@ -37,9 +37,8 @@ class Checkpoint:
         expected = network.trained_state()
         for name in sorted(tensors.keys() | expected.keys()):
             if name not in tensors or name not in expected or tensors[name].shape != expected[name].shape:
-                raise VcodError(
-                    f"{self.path} does not fit the backbone {backbone or self.architecture.backbone}: see {name}"
-                )
+                used = backbone or self.architecture.backbone
+                raise VcodError(f"{self.path} does not fit the backbone {used}: see {name}")
         network.load_state_dict(tensors, strict=False)
         return network.eval()
 

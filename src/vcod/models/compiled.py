@@ -11,6 +11,7 @@ from vcod.models.backbone import FILES, find_backbone
 from vcod.models.checkpoint import Checkpoint
 from vcod.models.cues import still_cues, thumbnail
 from vcod.models.graph_cache import cached_graphs
+from vcod.models.runtime import Step
 
 
 def _convert(checkpoint: Checkpoint, backbone: Path) -> openvino.Graph:
@@ -23,7 +24,7 @@ def _convert(checkpoint: Checkpoint, backbone: Path) -> openvino.Graph:
     frame = np.zeros((4 * stride, 5 * stride, 3), np.uint8)
     pictures = [torch.from_numpy(array)[None] for array in (frame, still_cues(thumbnail(frame)))]
     with torch.no_grad():
-        _, *memory = step(*pictures)
+        _, _, *memory = step(*pictures)
     shapes = [[1, -1, -1, picture.shape[-1]] for picture in pictures] + [
         [1, -1, part.shape[-1]] for part in memory
     ]
@@ -44,10 +45,8 @@ class CompiledRuntime:
         widths = [port.partial_shape[2].get_length() for port in model.inputs[2:]]
         self._no_memory = [np.zeros((1, 0, width), np.float32) for width in widths]
 
-    def step(
-        self, frame: Pixels, cues: Pixels, previous: Sequence[Floats]
-    ) -> tuple[Floats, Sequence[Floats]]:
-        logits, *memory = self._request.infer(
+    def step(self, frame: Pixels, cues: Pixels, previous: Sequence[Floats]) -> Step:
+        logits, presence, *memory = self._request.infer(
             [frame[None], cues[None], *(previous or self._no_memory)]
         ).to_tuple()
-        return logits[0, 0], memory
+        return Step(logits[0, 0], presence.item(), memory)

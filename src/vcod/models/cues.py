@@ -10,6 +10,7 @@ from vcod.arrays import Floats, Pixels
 from vcod.models.motion import Motion, warp
 
 CUE_CHANNELS = 8
+SPEED, RELATIVE_SPEED = 3, 4
 MOTION_CHANNELS = np.s_[..., 3:]
 """All zero for a still. The last one is a constant that tells a still from a pair in which nothing moved."""
 
@@ -20,13 +21,9 @@ def resize(pixels: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
     return cv2.resize(pixels, size[::-1], interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
 
 
-def thumbnail_size(frame: Pixels) -> tuple[int, int]:
-    """The size of a network input's cues, which is 8 cells to a 14-pixel patch."""
-    return frame.shape[0] * 8 // 14, frame.shape[1] * 8 // 14
-
-
 def thumbnail(frame: Pixels) -> Pixels:
-    return resize(frame, thumbnail_size(frame))
+    """A network input at the cues' size, which is 8 cells to a 14-pixel patch."""
+    return resize(frame, (frame.shape[0] * 8 // 14, frame.shape[1] * 8 // 14))
 
 
 def _difference(current: Pixels, previous: Pixels, origins: Floats) -> Floats:

@@ -1,73 +1,135 @@
-"""The UNet-like decoder with linear adapters and five outputs (section 4.1 of the MSVCOD paper)."""
+"""The UNet-like decoder with linear adapters and five outputs (section 4.1 of the MSVCOD paper).
 
+Beyond the paper, its two coarsest levels attend across the frame, and it says whether anything is there.
+Between layers, features are (batch, rows, columns, width).
+"""
+
+from typing import NamedTuple
+
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from vcod.models.attention import asymmetric_attention
+from vcod.models.layers import channels_first, channels_last, convolve
+
 # Objects cover a few percent of a frame. Starting there spares the first steps from learning it.
-_PRIOR_LOGIT = -3.0
+_PRIOR_LOGIT = -2.0
+_HEAD_WIDTH = 64
+FINE_WIDTH = 16
 
 
-def _resize(features: Tensor, like: Tensor) -> Tensor:
-    if features.shape[2:] == like.shape[2:]:
-        return features
-    return F.interpolate(features, size=like.shape[2:], mode="bilinear")
+class Outputs(NamedTuple):
+    maps: list[Tensor]
+    """Logits (batch, 1, rows, columns): the prediction, then one for each level, finest first."""
+    presence: Tensor
+    """Logits (batch,) of there being an object."""
 
 
-class Adapter(nn.Module):
-    """A linear map from each encoder token to an `upscale` × `upscale` block of decoder features."""
+class Details(NamedTuple):
+    """What a stem adds, each (batch, channels, rows, columns)."""
 
-    def __init__(self, inputs: int, width: int, upscale: int) -> None:
-        super().__init__()
-        self.upscale = upscale
-        self.norm = nn.LayerNorm(inputs)
-        self.linear = nn.Linear(inputs, width * upscale**2)
+    fine: Tensor
+    coarse: Tensor
 
-    def forward(self, level: Tensor) -> Tensor:
-        batch, _, rows, columns = level.shape
-        blocks = self.linear(self.norm(level.permute(0, 2, 3, 1)))
-        blocks = blocks.reshape(batch, rows, columns, self.upscale, -1).transpose(2, 3)
-        return blocks.reshape(batch, rows * self.upscale, columns * self.upscale, -1).permute(0, 3, 1, 2)
+
+def _resize(maps: Tensor, like: Tensor) -> Tensor:
+    return F.interpolate(maps, size=like.shape[2:], mode="bilinear")
 
 
 class Mixer(nn.Module):
-    """A 3×3 convolution, so that neighbours agree, then a linear layer, as a residual."""
+    """A depthwise convolution, so that neighbours agree, then an MLP."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        # Dense rather than depthwise: at these widths a CPU trains it faster.
-        self.spatial = nn.Conv2d(width, width, 3, padding=1, bias=False)
-        self.norm = nn.BatchNorm2d(width)
-        self.linear = nn.Conv2d(width, width, 1)
+        self.spatial = nn.Conv2d(width, width, 3, padding=1, groups=width)
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width)
+        )
 
     def forward(self, features: Tensor) -> Tensor:
-        return features + self.linear(F.relu(self.norm(self.spatial(features))))
+        return features + self.mlp(convolve(self.spatial, features))
+
+
+class Context(nn.Module):
+    """Attention to a pooled copy of the frame, which lets a clear head vouch for a faint body."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.heads = max(1, width // _HEAD_WIDTH)
+        self.norm = nn.LayerNorm(width)
+        self.query, self.key_value = nn.Linear(width, width), nn.Linear(width, 2 * width)
+        self.output = nn.Linear(width, width)
+        nn.init.zeros_(self.output.weight)
+
+    def forward(self, features: Tensor) -> Tensor:
+        normed = self.norm(features)
+        pooled = channels_last(F.avg_pool2d(channels_first(normed), 2)).flatten(1, 2)
+        attended = asymmetric_attention(
+            self.query(normed).flatten(1, 2), self.key_value(pooled), None, self.heads
+        )
+        return features + self.output(attended).reshape(features.shape)
+
+
+class Refiner(nn.Module):
+    """Unfolds each cell into `upscale` × `upscale` finer ones, and corrects the finest level's map there."""
+
+    def __init__(self, width: int, upscale: int) -> None:
+        super().__init__()
+        self.upscale = upscale
+        self.unfold = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, FINE_WIDTH * upscale**2))
+        self.correct = nn.Sequential(
+            nn.Conv2d(FINE_WIDTH, FINE_WIDTH, 3, padding=1), nn.ReLU(), nn.Conv2d(FINE_WIDTH, 1, 3, padding=1)
+        )
+
+    def forward(self, features: Tensor, logits: Tensor, detail: Tensor | None) -> Tensor:
+        batch, rows, columns, _ = features.shape
+        blocks = self.unfold(features).reshape(batch, rows, columns, self.upscale, -1).transpose(2, 3)
+        fine = channels_first(blocks.reshape(batch, rows * self.upscale, columns * self.upscale, -1))
+        if detail is not None:
+            fine = fine + detail
+        return _resize(logits.float(), fine) + self.correct(F.relu(fine))
+
+
+class Presence(nn.Module):
+    """Judges the frame as a whole, by the most object-like cells and by the scene."""
+
+    def __init__(self, width: int, inputs: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.scene = nn.LayerNorm(inputs)
+        self.judge = nn.Sequential(nn.Linear(2 * width + inputs + 1, width), nn.GELU(), nn.Linear(width, 1))
+
+    def forward(self, features: Tensor, logits: Tensor, level: Tensor) -> Tensor:
+        cells, scores = self.norm(features).flatten(1, 2), logits.flatten(2).float()
+        best = (scores.softmax(-1) @ cells.float())[:, 0]
+        evidence = [best, cells.mean(1), self.scene(level.mean((2, 3))), scores.amax(-1) / 4]
+        return self.judge(torch.cat([part.float() for part in evidence], dim=-1))[:, 0]
 
 
 class Decoder(nn.Module):
-    def __init__(self, inputs: tuple[int, ...], upscales: tuple[int, ...], widths: tuple[int, ...]) -> None:
-        """Each argument has an entry per level, finest first."""
+    def __init__(self, inputs: tuple[int, ...], width: int, upscale: int) -> None:
+        """`inputs` has each level's channels, finest first."""
         super().__init__()
-        self.adapters = nn.ModuleList(map(Adapter, inputs, widths, upscales))
-        self.narrowers = nn.ModuleList(nn.Conv2d(widths[level + 1], widths[level], 1) for level in range(3))
-        self.mixers = nn.ModuleList(map(Mixer, widths))
-        self.final = Mixer(widths[0])
-        self.heads = nn.ModuleList(nn.Conv2d(width, 1, 1) for width in (widths[0], *widths))
-        for name, parameter in self.heads.named_parameters():
-            if name.endswith("bias"):
-                nn.init.constant_(parameter, _PRIOR_LOGIT)
+        self.adapters = nn.ModuleList(nn.Sequential(nn.LayerNorm(n), nn.Linear(n, width)) for n in inputs)
+        self.stages = nn.ModuleList(
+            nn.Sequential(Mixer(width), Context(width), Mixer(width)) if level >= 2 else Mixer(width)
+            for level in range(4)
+        )
+        self.heads = nn.ModuleList(nn.Linear(width, 1) for _ in inputs)
+        self.refiner = Refiner(width, upscale)
+        self.presence = Presence(width, inputs[-1])
 
-    def forward(self, levels: list[Tensor], details: list[Tensor] | None = None) -> list[Tensor]:
-        """Logits (batch, 1, rows, columns): the prediction, then one for each level, finest first.
-
-        `details` are added to the levels, and must have their decoded shapes.
-        """
-        decoded: list[Tensor] = []
+    def forward(self, levels: list[Tensor], details: Details | None = None) -> Outputs:
+        carried = details.coarse if details else None
+        maps: list[Tensor] = []
         for index in reversed(range(4)):
-            features = self.adapters[index](levels[index])
-            if details:
-                features = features + details[index]
-            if decoded:
-                features = features + _resize(self.narrowers[index](decoded[0]), features)
-            decoded.insert(0, self.mixers[index](features))
-        decoded.insert(0, self.final(decoded[0]))
-        return [head(features) for head, features in zip(self.heads, decoded, strict=True)]
+            features = self.adapters[index](channels_last(levels[index]))
+            if carried is not None:
+                same_size = carried.shape[2] == features.shape[1]  # Always, for a plain ViT.
+                features = features + channels_last(carried if same_size else _resize(carried, levels[index]))
+            features = self.stages[index](features)
+            carried = channels_first(features)
+            maps.insert(0, channels_first(self.heads[index](features)) + _PRIOR_LOGIT)
+        prediction = self.refiner(features, maps[0], details.fine if details else None)
+        return Outputs([prediction, *maps], self.presence(features, maps[0], levels[-1]))

@@ -67,7 +67,7 @@ def _block_weights(saved: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
 class Dinov2Encoder(Encoder):
     """The levels are three of the plain blocks, the last of them included, and the final block."""
 
-    upscales = (4, 2, 1, 1)
+    upscale = 4
 
     def __init__(self, config: dict[str, Any], taps: tuple[int, ...], rank: int) -> None:
         """`taps` numbers the three blocks from 1. All blocks after the last tap are asymmetric."""

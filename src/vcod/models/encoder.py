@@ -17,8 +17,8 @@ class Encoder(nn.Module, ABC):
 
     widths: tuple[int, ...]
     """Channels of each level, finest first."""
-    upscales: tuple[int, ...]
-    """How far the decoder should enlarge each level to make a pyramid of them."""
+    upscale: int
+    """How much finer than the finest level the prediction should be."""
 
     @abstractmethod
     def embed(self, image: Tensor) -> Embedding:

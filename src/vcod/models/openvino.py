@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 # Importing OpenVINO sends a usage event unless this package is missing, and `None` makes it missing.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino as ov
+import openvino as ov  # noqa: E402
 
 if TYPE_CHECKING:
     from torch import Tensor, nn

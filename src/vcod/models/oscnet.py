@@ -12,7 +12,7 @@ from vcod.errors import VcodError
 from vcod.models.architecture import Architecture
 from vcod.models.backbone import find_backbone
 from vcod.models.cues import CUE_CHANNELS
-from vcod.models.decoder import Decoder
+from vcod.models.decoder import Decoder, Outputs
 from vcod.models.dinov2 import Dinov2Encoder
 from vcod.models.encoder import Embedding, Encoder
 from vcod.models.pvt import PvtEncoder
@@ -47,10 +47,10 @@ class OSCNet(nn.Module):
         """Start from the pretrained backbone. `backbone` says where it is, if not where the preset says."""
         super().__init__()
         self.architecture = architecture
-        widths = architecture.decoder_widths
+        width = architecture.decoder_width
         self.encoder = _load_encoder(architecture, find_backbone(str(backbone or architecture.backbone)))
-        self.stem = DetailStem(CUE_CHANNELS, widths) if architecture.detail_stem else None
-        self.decoder = Decoder(self.encoder.widths, self.encoder.upscales, widths)
+        self.stem = DetailStem(CUE_CHANNELS, width) if architecture.detail_stem else None
+        self.decoder = Decoder(self.encoder.widths, width, self.encoder.upscale)
         # ImageNet's statistics, which both backbones were trained with.
         self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]) * 255, persistent=False)
         self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]) * 255, persistent=False)
@@ -58,12 +58,12 @@ class OSCNet(nn.Module):
     def embed(self, frame: Tensor) -> Embedding:
         return self.encoder.embed(((frame.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))
 
-    def decode(self, levels: list[Tensor], cues: Tensor) -> list[Tensor]:
-        """The five logit maps, the prediction first. `cues` is a batch from `vcod.models.cues`."""
+    def decode(self, levels: list[Tensor], cues: Tensor) -> Outputs:
+        """`cues` is a batch from `vcod.models.cues`."""
         details = self.stem(cues.permute(0, 3, 1, 2).float() / 64) if self.stem else None
         return self.decoder(levels, details)
 
-    def forward(self, previous: Tensor, current: Tensor, cues: Tensor) -> list[Tensor]:
+    def forward(self, previous: Tensor, current: Tensor, cues: Tensor) -> Outputs:
         """Pairwise inference, as the paper states it."""
         memory = self.encoder.remember(self.embed(previous))
         return self.decode(self.encoder.mix(self.embed(current), memory), cues)

@@ -1,6 +1,7 @@
 """PVTv2 (Wang et al. 2022), asymmetric in every block: the four-stage encoder of the MSVCOD paper.
 
 Written from the paper's description of the network. Modules are named as `transformers` saves them.
+Between layers, features are (batch, rows, columns, width).
 """
 
 from typing import Any
@@ -12,13 +13,7 @@ from torch.nn import functional as F
 from vcod.errors import VcodError
 from vcod.models.attention import asymmetric_attention
 from vcod.models.encoder import Embedding, Encoder, Memory
-
-# Between layers, features are (batch, rows, columns, width): linear layers want width last, and
-# convolutions take a permuted view of that without a copy.
-
-
-def _convolve(convolution: nn.Module, features: Tensor) -> Tensor:
-    return convolution(features.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+from vcod.models.layers import channels_first, channels_last, convolve
 
 
 class Attention(nn.Module):
@@ -35,7 +30,7 @@ class Attention(nn.Module):
 
     def forward(self, features: Tensor, previous: Tensor | None) -> tuple[Tensor, Tensor]:
         reduced = (
-            self.layer_norm(_convolve(self.spatial_reduction, features)) if self.reduction > 1 else features
+            self.layer_norm(convolve(self.spatial_reduction, features)) if self.reduction > 1 else features
         )
         own = torch.cat([self.key(reduced), self.value(reduced)], dim=-1).flatten(1, 2)
         attended = asymmetric_attention(self.query(features).flatten(1, 2), own, previous, self.heads)
@@ -50,7 +45,7 @@ class FeedForward(nn.Module):
         self.dense2 = nn.Linear(hidden, width)
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.dense2(F.gelu(_convolve(self.dwconv["dwconv"], self.dense1(features))))
+        return self.dense2(F.gelu(convolve(self.dwconv["dwconv"], self.dense1(features))))
 
 
 class Block(nn.Module):
@@ -85,16 +80,16 @@ class Stage(nn.Module):
         self.layer_norm = nn.LayerNorm(width, eps=config["layer_norm_eps"])
 
     def forward(self, level: Tensor, previous: Memory) -> tuple[Tensor, Memory]:
-        features = self.patch_embedding["layer_norm"](self.patch_embedding["proj"](level).permute(0, 2, 3, 1))
+        features = self.patch_embedding["layer_norm"](channels_last(self.patch_embedding["proj"](level)))
         memory = []
         for index, block in enumerate(self.blocks):
             features, own = block(features, previous[index] if previous else None)
             memory.append(own)
-        return self.layer_norm(features).permute(0, 3, 1, 2), memory
+        return channels_first(self.layer_norm(features)), memory
 
 
 class PvtEncoder(Encoder):
-    upscales = (1, 1, 1, 1)
+    upscale = 1
 
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()

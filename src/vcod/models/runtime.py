@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from vcod.arrays import Floats, Pixels
 from vcod.models.checkpoint import Checkpoint
 from vcod.models.devices import choose_device
 
 
-class Runtime(Protocol):
-    def step(self, frame: Pixels, cues: Pixels, previous: Sequence[Any]) -> tuple[Floats, Sequence[Any]]:
-        """Logits (rows, columns) at a quarter of the frame's size or so, and the next step's `previous`.
+class Step(NamedTuple):
+    logits: Floats
+    """Where the object is, if there is one: (rows, columns), at about a quarter of the frame's size."""
+    presence: float
+    """The logit of there being an object."""
+    memory: Sequence[Any]
+    """The next step's `previous`."""
 
-        `previous` is empty for a still or a first frame.
-        """
+
+class Runtime(Protocol):
+    def step(self, frame: Pixels, cues: Pixels, previous: Sequence[Any]) -> Step:
+        """`previous` is empty for a still or a first frame."""
 
 
 def open_runtime(checkpoint: Checkpoint, device: str = "auto", backbone: str | Path | None = None) -> Runtime:

@@ -2,25 +2,24 @@
 
 from torch import Tensor, nn
 
+from vcod.models.decoder import FINE_WIDTH, Details
+
 
 def _layer(inputs: int, outputs: int, stride: int) -> nn.Sequential:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, stride=stride, padding=1, bias=False),
-        nn.BatchNorm2d(outputs),
-        nn.ReLU(),
-    )
+    convolution = nn.Conv2d(inputs, outputs, 3, stride=stride, padding=1, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
 class DetailStem(nn.Module):
-    """Takes cues at eight cells to a patch, and gives a map for each level of a plain ViT's decoder."""
+    """Takes cues at eight cells to a patch, and gives features at four cells and at one."""
 
-    def __init__(self, channels: int, widths: tuple[int, ...]) -> None:
+    def __init__(self, channels: int, width: int) -> None:
         super().__init__()
-        self.layers = nn.ModuleList(map(_layer, (channels, *widths[:-1]), widths, (2, 2, 2, 1)))
+        self.fine = _layer(channels, FINE_WIDTH, 2)
+        self.coarse = nn.Sequential(
+            _layer(FINE_WIDTH, 32, 2), _layer(32, 48, 2), _layer(48, 48, 1), nn.Conv2d(48, width, 1)
+        )
 
-    def forward(self, cues: Tensor) -> list[Tensor]:
-        details = []
-        for layer in self.layers:
-            cues = layer(cues)
-            details.append(cues)
-        return details
+    def forward(self, cues: Tensor) -> Details:
+        fine = self.fine(cues)
+        return Details(fine, self.coarse(fine))

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from vcod.arrays import Floats, Pixels
+from vcod.arrays import Pixels
 from vcod.models.oscnet import OSCNet
+from vcod.models.runtime import Step
 
 
 class StreamingStep(nn.Module):
@@ -15,10 +16,10 @@ class StreamingStep(nn.Module):
         self.network = network
 
     def forward(self, frame: Tensor, cues: Tensor, *previous: Tensor) -> tuple[Tensor, ...]:
-        """The prediction's logits, then the memory to pass as `previous` with the next frame."""
+        """The prediction's logits, the presence logit, then the next frame's `previous`."""
         embedding = self.network.embed(frame)
         outputs = self.network.decode(self.network.encoder.mix(embedding, list(previous)), cues)
-        return outputs[0], *self.network.encoder.remember(embedding)
+        return outputs.maps[0], outputs.presence, *self.network.encoder.remember(embedding)
 
 
 class EagerRuntime:
@@ -26,9 +27,7 @@ class EagerRuntime:
         self._step, self._device = StreamingStep(network).eval().to(device), device
 
     @torch.inference_mode()
-    def step(
-        self, frame: Pixels, cues: Pixels, previous: Sequence[Tensor]
-    ) -> tuple[Floats, Sequence[Tensor]]:
+    def step(self, frame: Pixels, cues: Pixels, previous: Sequence[Tensor]) -> Step:
         inputs = [torch.from_numpy(array)[None].to(self._device) for array in (frame, cues)]
-        logits, *memory = self._step(*inputs, *previous)
-        return logits[0, 0].cpu().numpy(), memory
+        logits, presence, *memory = self._step(*inputs, *previous)
+        return Step(logits[0, 0].cpu().numpy(), presence.item(), memory)

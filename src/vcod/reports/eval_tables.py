@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from vcod.evaluation.bootstrap import Interval
 from vcod.evaluation.measures import LABELS, LOWER_IS_BETTER
 from vcod.evaluation.results import Estimate, Evaluation
+from vcod.words import counted
 
 _ABSENT = "–"
 
@@ -45,9 +46,9 @@ def overall_table(evaluation: Evaluation) -> Table:
     spreads = {name: method.spread for name, method in methods.items()}
     title = selection.dataset.name + (f" ({selection.split})" if selection.split else "")
     if selection.is_stills:
-        title += f", {_counted(selection.frame_count, 'image')}"
+        title += f", {counted(selection.frame_count, 'image')}"
     else:
-        title += f", {_counted(selection.frame_count, 'frame')} in {_counted(len(selection.clips), 'clip')}"
+        title += f", {counted(selection.frame_count, 'frame')} in {counted(len(selection.clips), 'clip')}"
     if any(spreads.values()):
         title += "; ± is the standard deviation over runs"
     rows = list(_compared(estimates, evaluation.measures, spreads))
@@ -123,7 +124,3 @@ def _span(interval: Interval | None, sign: str = "") -> str:
 
 def _headings(evaluation: Evaluation) -> list[str]:
     return [LABELS[measure] + ("↓" if measure in LOWER_IS_BETTER else "") for measure in evaluation.measures]
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

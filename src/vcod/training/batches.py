@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from vcod.models.cues import MOTION_CHANNELS
+from vcod.models.decoder import Outputs
 from vcod.models.dinov2 import early_levels
 from vcod.models.encoder import Embedding
 from vcod.models.oscnet import OSCNet
@@ -27,7 +28,7 @@ class Batch:
     target: Tensor
     """(batch, 1, rows, columns), from 0 to 1."""
 
-    def predict(self, network: OSCNet, *, decoder_only: bool = False) -> list[Tensor]:
+    def predict(self, network: OSCNet, *, decoder_only: bool = False) -> Outputs:
         """`decoder_only` skips the encoder where its levels are stored, which is five times as fast."""
         current, *previous = self.embeddings
         if decoder_only and self.last_level is not None:

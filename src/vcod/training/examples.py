@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vcod.arrays import Floats, Pixels, Probability
 from vcod.models.architecture import Architecture
-from vcod.models.cues import pair_cues, resize, still_cues, thumbnail, thumbnail_size
+from vcod.models.cues import pair_cues, resize, still_cues, thumbnail
 from vcod.models.motion import estimate_motion
 from vcod.training.animation import previous_frame
 from vcod.training.footage import as_footage
@@ -66,14 +66,17 @@ class ExampleMaker:
         )
 
     def plain(self, entry: Entry) -> Example:
-        """A picture as detection would see it, as a still."""
+        """A picture as it was taken, without motion."""
         picture = entry.read(np.random.default_rng(0))
         current = resize(picture.image, self._architecture.input_size(*picture.alpha.shape))
         now = thumbnail(current)
         return Example(current, None, still_cues(now), self._target(picture.alpha, current))
 
     def _target(self, alpha: Floats, current: Pixels) -> Probability:
-        size = thumbnail_size(current) if self._architecture.detail_stem else current.shape[:2]
+        """At the size of the network's prediction."""
+        rows, columns = current.shape[:2]
+        cell = 14 / 4 if self._architecture.encoder == "dinov2" else 4
+        size = round(rows / cell), round(columns / cell)
         return np.rint(255 * resize(alpha, size).clip(0, 1)).astype(np.uint8)
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch.nn import functional as F
+from torch.optim import Optimizer
 
 from vcod.errors import VcodError
 from vcod.models.checkpoint import WEIGHTS_FILE, save_checkpoint
+from vcod.models.decoder import Outputs
 from vcod.models.oscnet import OSCNet
 from vcod.overlap import reading_ahead
 from vcod.progress import Progress
@@ -35,7 +36,7 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def _predict(network: OSCNet, batch: Batch, decoder_only: bool) -> list[torch.Tensor]:
+def _predict(network: OSCNet, batch: Batch, decoder_only: bool) -> Outputs:
     device = network.mean.device
     with torch.autocast(device.type, torch.bfloat16, enabled=_fastest_dtype(device) == torch.bfloat16):
         return batch.predict(network, decoder_only=decoder_only)
@@ -51,11 +52,21 @@ def _load(
         yield from batches
 
 
-def _optimizer(network: OSCNet, recipe: Recipe) -> torch.optim.AdamW:
+def _optimizers(network: OSCNet, recipe: Recipe) -> list[Optimizer]:
     trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    matrices = {"params": [one for one in trained if one.ndim > 1], "weight_decay": recipe.weight_decay}
-    biases_and_gains = {"params": [one for one in trained if one.ndim <= 1], "weight_decay": 0}
-    return torch.optim.AdamW([matrices, biases_and_gains], fused=True)
+    matrices = [one for one in trained if recipe.muon and one.ndim == 2 and min(one.shape) > 1]
+    others = [one for one in trained if not any(one is matrix for matrix in matrices)]
+    groups = [
+        {"params": [one for one in others if one.ndim > 1], "weight_decay": recipe.weight_decay},
+        {"params": [one for one in others if one.ndim <= 1], "weight_decay": 0},
+    ]
+    adam = torch.optim.AdamW(groups, fused=True)
+    if not matrices:
+        return [adam]
+    return [
+        adam,
+        torch.optim.Muon(matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"),
+    ]
 
 
 @torch.no_grad()
@@ -65,8 +76,8 @@ def validate(network: OSCNet, examples: list[Stored], decoder_only: bool) -> flo
     rng = np.random.default_rng(0)
     scores = []
     for batch in _load(network, group_into_batches(examples, 8, rng), 0, rng):
-        logits = _predict(network, batch, decoder_only)[0].float()
-        found = F.interpolate(logits, size=batch.target.shape[2:], mode="bilinear") > 0
+        outputs = _predict(network, batch, decoder_only)
+        found = (outputs.maps[0] > 0) & (outputs.presence > 0)[:, None, None, None]
         truth = batch.target > 0.5
         both, either = (found & truth).sum((1, 2, 3)), (found | truth).sum((1, 2, 3))
         scores += torch.where(either > 0, both / either, 1).tolist()
@@ -89,8 +100,8 @@ def fit(
     progress: Progress,
 ) -> list[dict[str, float]]:
     """Train, going on from any state in `out`, and keep the best epoch. Returns a row per epoch."""
-    optimizer = _optimizer(network, recipe)
-    history = restore_state(out / STATE_FILE, network, optimizer) if (out / STATE_FILE).exists() else []
+    optimizers = _optimizers(network, recipe)
+    history = restore_state(out / STATE_FILE, network, optimizers) if (out / STATE_FILE).exists() else []
     decoder_epochs = round(recipe.epochs * recipe.decoder_share)
 
     for epoch in range(len(history), recipe.epochs):
@@ -101,7 +112,7 @@ def fit(
         losses = []
         for step, batch in enumerate(_load(network, groups, recipe.still_share, rng)):
             share = _learning_rate_share(epoch + (step + 0.5) / len(groups), decoder_epochs, recipe.epochs)
-            for settings in optimizer.param_groups:
+            for settings in (group for optimizer in optimizers for group in optimizer.param_groups):
                 settings["lr"] = share * (
                     recipe.decoder_learning_rate if decoder_only else recipe.learning_rate
                 )
@@ -109,16 +120,17 @@ def fit(
             losses.append(loss.item())
             if not math.isfinite(losses[-1]):
                 raise VcodError(f"the loss became {losses[-1]} in epoch {epoch + 1}: lower the learning rate")
-            optimizer.zero_grad()
+            network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-            optimizer.step()
+            for optimizer in optimizers:
+                optimizer.step()
             progress(f"Epoch {epoch + 1} of {recipe.epochs}", step + 1, len(groups))
 
         iou = validate(network, validation, decoder_only)
         if all(iou > row["validation_iou"] for row in history):
             save_checkpoint(network, out / WEIGHTS_FILE)
         history.append({"epoch": epoch + 1, "loss": float(np.mean(losses)), "validation_iou": iou})
-        save_state(out / STATE_FILE, network, optimizer, history)
+        save_state(out / STATE_FILE, network, optimizers, history)
         logger.info("Epoch %(epoch)d: loss %(loss).3f, validation IoU %(validation_iou).3f", history[-1])
     return history

@@ -16,7 +16,7 @@ from vcod.training.store import Stored, store_examples
 
 logger = logging.getLogger(__name__)
 
-_BYTES_PER_PIXEL = 18  # Features, cues and target, with some examples of two frames.
+_BYTES_PER_PIXEL = 22  # Features, cues and target, with some examples of two frames.
 _MOST_VALIDATION_EXAMPLES = 400
 
 
@@ -60,6 +60,6 @@ def _check_space(folder: Path, needed_bytes: int) -> None:
     room = shutil.disk_usage(folder).free + sum(file.stat().st_size for file in folder.glob("*.safetensors"))
     if room < needed_bytes:
         raise VcodError(
-            f"the examples need about {needed_bytes / 1e9:.1f} GB in {folder}, which has room for {room / 1e9:.1f}: "
-            "free some space, or lower --most-examples"
+            f"the examples need about {needed_bytes / 1e9:.1f} GB in {folder}, "
+            f"which has room for {room / 1e9:.1f}: free some space, or lower --most-examples"
         )

@@ -11,15 +11,17 @@ class Recipe(BaseModel):
     examples_per_picture: PositiveFloat = 5
     """Augmented examples are made once, so that the frozen part of the encoder sees each only once."""
     most_examples: PositiveInt = 9000
-    """Bounds the features on disk, at about 2.5 MB an example."""
-    epochs: PositiveInt = 8
-    decoder_share: float = Field(0.75, ge=0, le=1)
-    """The share of epochs, from the first, in which a frozen encoder's adapters rest. They are five times as fast."""
+    """Bounds the features on disk, at about 3.4 MB an example."""
+    epochs: PositiveInt = 6
+    decoder_share: float = Field(0.67, ge=0, le=1)
+    """The share of epochs, from the first, that leave a frozen encoder's adapters be."""
     batch_size: PositiveInt = 8
-    decoder_learning_rate: PositiveFloat = 4e-3
+    decoder_learning_rate: PositiveFloat = 2.5e-3
     learning_rate: PositiveFloat = 1e-3
     """For the epochs in which everything is trained."""
     weight_decay: float = Field(0.05, ge=0)
+    muon: bool = True
+    """Train matrices with Muon, which gets further than AdamW in a short run."""
     side: PositiveInt = 392
     """Examples have about `side` × `side` pixels."""
     scenes: dict[Literal["natural", "distant", "empty", "disguised"], PositiveFloat] = {
@@ -30,7 +32,7 @@ class Recipe(BaseModel):
     }
     """How often each kind of scene is drawn."""
     two_frame_share: float = Field(0.1, ge=0, le=1)
-    """Invented pairs whose previous frame the encoder also sees, which doubles their cost. Real pairs always do."""
+    """Invented pairs whose previous frame the encoder sees too, at twice the cost. Real pairs always are."""
     still_share: float = Field(0.45, ge=0, le=1)
     """How often one of the other examples is shown without its motion cues."""
     validation_share: float = Field(0.07, gt=0, lt=1)
@@ -40,5 +42,7 @@ class Recipe(BaseModel):
 RECIPES = {
     "small": Recipe(),
     # Without a detail stem, all that this preset knows of motion comes through the encoder.
-    "paper": Recipe(learning_rate=1e-4, decoder_share=0, batch_size=12, side=512, two_frame_share=0.5),
+    "paper": Recipe(
+        learning_rate=1e-4, decoder_share=0, muon=False, batch_size=12, side=512, two_frame_share=0.5
+    ),
 }

@@ -14,23 +14,30 @@ from vcod.files import replacing
 from vcod.models.oscnet import OSCNet
 
 
-def save_state(path: Path, network: OSCNet, optimizer: Optimizer, history: list[dict[str, float]]) -> None:
+def save_state(
+    path: Path, network: OSCNet, optimizers: list[Optimizer], history: list[dict[str, float]]
+) -> None:
     tensors = {f"network/{name}": tensor for name, tensor in network.trained_state().items()}
-    for index, moments in optimizer.state_dict()["state"].items():
-        tensors |= {f"{index}/{name}": tensor for name, tensor in moments.items()}
+    for optimizer in optimizers:
+        for index, moments in optimizer.state_dict()["state"].items():
+            tensors |= {f"{type(optimizer).__name__}/{index}/{name}": one for name, one in moments.items()}
     with replacing(path) as partial:
         on_cpu = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
         save_file(on_cpu, partial, {"history": json.dumps(history)})
 
 
-def restore_state(path: Path, network: OSCNet, optimizer: Optimizer) -> list[dict[str, Any]]:
+def restore_state(path: Path, network: OSCNet, optimizers: list[Optimizer]) -> list[dict[str, Any]]:
     """Returns a row for each epoch that had finished."""
     groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
     for key, tensor in load_file(path).items():
-        group, name = key.split("/")
+        group, name = key.rsplit("/", 1)
         groups[group][name] = tensor
-    network.load_state_dict(groups.pop("network"), strict=False)
-    moments = {int(index): tensors for index, tensors in groups.items()}
-    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+    network.load_state_dict(groups["network"], strict=False)
+    for optimizer in optimizers:
+        prefix = f"{type(optimizer).__name__}/"
+        moments = {
+            int(key.removeprefix(prefix)): one for key, one in groups.items() if key.startswith(prefix)
+        }
+        optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
     with safe_open(path, "pt") as file:
         return json.loads(file.metadata()["history"])

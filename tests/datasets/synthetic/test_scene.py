@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from vcod.datasets.synthetic.scene import hidden_lizard
+from vcod.datasets.synthetic.demo import hidden_lizard
 from vcod.datasets.synthetic.silhouette import lizard
 
 

@@ -1,1 +1,1 @@
-"""Procedural clips of a camouflaged animal, with exact masks."""
+"""Generated clips of camouflaged animals, with exact masks."""

@@ -1,49 +1,80 @@
-"""Puts texture, silhouette and motion together as a clip."""
+"""A scene as layers that each move in their own way, and its frames with exact masks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from vcod.arrays import Floats, Mask
-from vcod.datasets.synthetic.motion import Pose, handheld, walk
-from vcod.datasets.synthetic.silhouette import lizard
-from vcod.datasets.synthetic.texture import gravel, sunlight
+from vcod.datasets.synthetic.motion import Pose
+from vcod.datasets.synthetic.texture import sunlight
+from vcod.masks import Instances
 from vcod.media.frame import Frame
 
-_STRIDES_PER_CLIP = 5
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """An animal, or something that hides one. The functions take the time in seconds."""
+
+    skin: Floats
+    """RGB from 0 to 255."""
+    outline: Callable[[float], Mask]
+    """At the skin's size."""
+    pose: Callable[[float], Pose]
+    object_id: int = 0
+    """0 for scenery."""
+    shaded: bool = True
+    """Lit as a rounded thing, with a shadow. Without that, only its texture and motion show it."""
 
 
-def hidden_lizard(
-    seed: int = 0, *, width: int = 960, height: int = 540, seconds: float = 4, fps: int = 24
-) -> Iterator[tuple[Frame, Mask]]:
-    """Yield each frame, with its exact mask, of a lizard that crosses gravel which it resembles."""
-    rng = np.random.default_rng(seed)
-    margin = round(0.08 * width)
-    length = round(0.34 * width)
-    ground = gravel(rng, (height + margin, width + margin), stone_pixels=width / 80, leaves=30)
-    skin = gravel(rng, (length, length), stone_pixels=width / 170)
-    skin += 0.3 * (skin.mean(axis=(0, 1)) - skin)  # Scales lie flatter than stones.
-    walk_phase, camera_phase = rng.uniform(0, 2 * np.pi, 2)
+@dataclass(frozen=True, eq=False)
+class Scene:
+    size: tuple[int, int]
+    """The frames' height and width."""
+    ground: Floats
+    """RGB from 0 to 255, mirrored beyond its edges."""
+    camera: Callable[[float], Pose]
+    bodies: Sequence[Body] = ()
+    """From the back to the front."""
+    ripple: Callable[[float], Floats] | None = None
+    """Where each pixel of the ground comes from, as (rows, columns, x and y), for water or foliage."""
 
-    def placed(picture: Floats, pose: Pose) -> Floats:
-        matrix = pose.matrix(picture.shape, (height, width))
-        return np.asarray(cv2.warpAffine(picture, matrix, (width, height)), np.float32)
+    def film(self, seconds: float, fps: float) -> Iterator[tuple[Frame, Instances]]:
+        for number in range(round(seconds * fps)):
+            picture, instances = self._render(number / fps)
+            pixels = np.asarray(cv2.convertScaleAbs(picture), np.uint8)
+            yield Frame(pixels, f"{number:05d}", number, number / fps), instances
 
-    count = round(seconds * fps)
-    for number in range(count):
-        camera = handheld(number / fps, camera_phase)
-        animal = walk(number / count, walk_phase).seen_from(camera)
-        body = lizard(length, _STRIDES_PER_CLIP * number / count).astype(np.float32)
-        shadow, light = _shading(body)
-        cover = placed(body, animal)
-        backdrop = placed(ground, Pose(0, 0).seen_from(camera))
-        backdrop = cv2.multiply(backdrop, cv2.merge([1 - placed(shadow, animal)] * 3)).astype(
-            np.float32, copy=False
+    def _render(self, time: float) -> tuple[Floats, Instances]:
+        camera, ground = self.camera(time), self.ground
+        if self.ripple:
+            ground = cv2.remap(
+                ground, self.ripple(time), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT
+            )
+        picture = self._place(ground, Pose(0, 0).seen_from(camera), cv2.BORDER_REFLECT)
+        instances = np.zeros(self.size, np.uint8)
+        for body in self.bodies:
+            pose, outline, skin = (
+                body.pose(time).seen_from(camera),
+                body.outline(time).astype(np.float32),
+                body.skin,
+            )
+            if body.shaded:
+                shadow, light = _shading(outline)
+                picture *= 1 - self._place(shadow, pose)[..., None]
+                skin = skin * light[..., None]
+            cover = self._place(outline, pose)
+            picture = cv2.blendLinear(
+                self._place(skin, pose, cv2.BORDER_REPLICATE), picture, cover, 1 - cover
+            )
+            instances[cover >= 0.5] = body.object_id
+        return picture, instances
+
+    def _place(self, picture: Floats, pose: Pose, border: int = cv2.BORDER_CONSTANT) -> Floats:
+        return cv2.warpAffine(
+            picture, pose.matrix(picture.shape, self.size), self.size[::-1], borderMode=border
         )
-        picture = cv2.blendLinear(placed(skin * light[..., None], animal), backdrop, cover, 1 - cover)
-        pixels = np.asarray(cv2.convertScaleAbs(picture), np.uint8)
-        yield Frame(pixels, f"{number:05d}", number, number / fps), cover >= 0.5
 
 
 def _shading(body: Floats) -> tuple[Floats, Floats]:

@@ -45,7 +45,7 @@ def open_networks(model: str | Path = "tiny", size: int = DEFAULT_SIZE, device: 
     if size % 32 or not 128 <= size <= 1024:
         raise VcodError(f"the size must be a multiple of 32 from 128 to 1024, not {size}")
     device = choose_device(device)
-    folder = find_backbone(MODELS.get(str(model), str(model)), "--model")
+    folder = find_backbone(MODELS.get(str(model), str(model)), "--tracker")
     return compiled_networks(folder, size) if device == "cpu" else eager_networks(folder, size, device)
 
 

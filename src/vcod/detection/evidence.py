@@ -1,0 +1,108 @@
+"""What one frame says about where objects are: its appearance and its motion, on one coarse grid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vcod.arrays import Mask
+from vcod.detection.observer import Observation
+from vcod.masks.boxes import Box, bounding_box
+from vcod.models.cues import RELATIVE_SPEED, SPEED
+from vcod.tracking.segments import Segment, sigmoid
+
+_SMALLEST_SHARE = 0.0002
+_CANDIDATES_PER_KIND = 3
+# In the cues' units: a pixel a frame, and five times the frame's usual speed.
+_MOVING_SPEED, _MOVING_RELATIVE_SPEED = 70, 115
+_FULL_CONTRAST = 64
+# What motion alone is worth, beside a sure detection's 1.
+_MOTION_PRIOR = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    evidence: "Evidence"
+    box: Box
+    """In the frame's pixels."""
+    region: Mask
+    """On the grid."""
+    prior: float
+    """From 0 to 1: how much it deserves a closer look."""
+
+
+class Evidence:
+    """`ignored` regions, in the frame's pixels, are never evidence."""
+
+    def __init__(self, observation: Observation, ignored: Sequence[Box] = ()) -> None:
+        self.observation, self.pixels = observation, observation.frame.pixels
+        self._grid = observation.cues.shape[:2]
+        self.presence = float(sigmoid(np.float32(observation.presence)))
+        self._probability = sigmoid(cv2.resize(observation.logits, self._grid[::-1]))
+        self._speed = cv2.blur(observation.cues[..., RELATIVE_SPEED], (3, 3))
+        for box in ignored:
+            window = box.rescaled(self.pixels.shape, self._grid).window
+            self._probability[window] = self._speed[window] = 0
+
+    def candidates(self, *, from_motion: bool = True) -> list[Candidate]:
+        seen = self._probability > 0.5
+        found = [
+            (region, self.presence * self._probability[region].mean() * (2 + self.motion(region)) / 3)
+            for region in _largest_regions(seen)
+        ]
+        if from_motion:
+            moving = (self._speed > _MOVING_RELATIVE_SPEED) & (
+                self.observation.cues[..., SPEED] > _MOVING_SPEED
+            )
+            found += [
+                (region, _MOTION_PRIOR * self.motion(region))
+                for region in _largest_regions(moving)
+                if not seen[region].any()
+            ]
+        return [
+            Candidate(self, box.rescaled(self._grid, self.pixels.shape), region, float(prior))
+            for region, prior in found
+            if (box := bounding_box(region))
+        ]
+
+    def region(self, segment: Segment) -> Mask:
+        """A segment's mask on the grid."""
+        region = np.zeros(self._grid, bool)
+        if segment.is_present:
+            part = region[segment.window.rescaled(self.pixels.shape, self._grid).window]
+            part[:] = cv2.resize(segment.logits, part.shape[::-1], interpolation=cv2.INTER_AREA) > 0
+        return region
+
+    def appearance(self, region: Mask) -> float:
+        """From 0 to 1: the Dice overlap with what the detector sees there, times its belief in the frame."""
+        if not region.any():
+            return 0
+        # Other objects in the frame do not count against this one.
+        _, labels = cv2.connectedComponents((region | (self._probability > 0.5)).view(np.uint8))
+        nearby = np.isin(labels, np.unique(labels[region]))
+        dice = 2 * self._probability[region].sum() / (region.sum() + self._probability[nearby].sum())
+        return self.presence * float(dice)
+
+    def motion(self, region: Mask) -> float:
+        """From 0 to 1: how much faster than its surroundings a region moves against the camera."""
+        reach = 2 * round(float(region.sum()) ** 0.5 / 2) + 9
+        around = cv2.dilate(region.view(np.uint8), np.ones((reach, reach), np.uint8)).view(bool) & ~region
+        if not (region.any() and around.any()):
+            return 0
+        return float(
+            np.clip((self._speed[region].mean() - self._speed[around].mean()) / _FULL_CONTRAST, 0, 1)
+        )
+
+
+def _largest_regions(mask: Mask) -> list[Mask]:
+    """Pieces a cell or two apart, as a stem would leave them, are one region."""
+    _, labels = cv2.connectedComponents(cv2.dilate(mask.view(np.uint8), np.ones((5, 5), np.uint8)))
+    areas = np.bincount(labels[mask])
+    largest = np.argsort(-areas)[:_CANDIDATES_PER_KIND]
+    return [mask & (labels == label) for label in largest if areas[label] >= _SMALLEST_SHARE * mask.size]
+
+
+def overlap(first: Mask, second: Mask) -> float:
+    """IoU, and 0 if both are empty."""
+    return np.count_nonzero(first & second) / max(1, np.count_nonzero(first | second))

@@ -1,0 +1,98 @@
+"""One guess at an object, followed through a stretch of frames."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from vcod.detection.evidence import Candidate, Evidence, overlap
+from vcod.detection.sightings import Examiner, Sighting
+from vcod.tracking import Follower
+
+# An animal may give itself away on few frames, so a guess is judged by its best ones.
+_TELLING_SHARE, _FEWEST_TELLING = 0.25, 3
+# The tracker is corrected when the models differ on this many frames in a row, with the detector sure.
+_DRIFT_FRAMES, _DRIFT_OVERLAP, _SURE = 2, 0.55, 0.7
+_LOST_FRAMES = 12
+_REPEATED_FRAMES, _SAME_OVERLAP = 3, 0.4
+_EXPLAINED_SHARE = 0.25
+
+
+@dataclass(eq=False)
+class Hypothesis:
+    key: int
+    sightings: dict[Evidence, Sighting] = field(default_factory=dict)
+    follower: Follower | None = None
+    """At the last frame of the stretch, unless the object was lost before it."""
+    credit: float = 0
+    """What it earned on frames that are gone."""
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1: the mean support on its most telling frames."""
+        supports = [
+            (one.support + one.support * one.agreement) / 2 for one in self.sightings.values() if one.seen
+        ]
+        count = max(_FEWEST_TELLING, round(_TELLING_SHARE * len(supports)))
+        return max(self.credit, sum(sorted(supports)[-count:]) / min(count, max(1, len(self.sightings))))
+
+    @property
+    def merit(self) -> float:
+        """How much of the evidence it accounts for, which decides between rivals for one object."""
+        return sum(one.worth for one in self.sightings.values())
+
+    def explains(self, candidate: Candidate) -> bool:
+        sighting = self.sightings.get(candidate.evidence)
+        return sighting is not None and sighting.region[candidate.region].mean() > _EXPLAINED_SHARE
+
+    def is_on(self, evidence: Evidence) -> bool:
+        return evidence in self.sightings and self.sightings[evidence].tracked.is_present
+
+    def worth_on(self, evidence: Evidence) -> float:
+        return self.sightings[evidence].worth if evidence in self.sightings else 0
+
+    def coincides(self, evidence: Evidence, other: Sighting) -> bool:
+        """Whether its mask on this frame and the other are mostly the same."""
+        return (
+            evidence in self.sightings
+            and overlap(self.sightings[evidence].region, other.region) > _SAME_OVERLAP
+        )
+
+    def meetings(self, other: "Hypothesis") -> int:
+        return sum(self.coincides(*item) for item in other.sightings.items())
+
+    def extend(
+        self,
+        examiner: Examiner,
+        follower: Follower,
+        frames: Iterable[Evidence],
+        others: Sequence["Hypothesis"] = (),
+    ) -> bool:
+        """Follow the object through frames in either order. False if it was lost, or is one of `others`."""
+        drifting = missing = repeated = 0
+        for evidence in frames:
+            sighting = examiner.examine(evidence, follower.step(evidence.pixels))
+            drifting = drifting + 1 if examiner.parts.reanchoring and _disputed(evidence, sighting) else 0
+            if drifting >= _DRIFT_FRAMES:
+                drifting = 0
+                assert sighting.seen
+                other = examiner.outline(evidence, sighting.seen)
+                if other and other.worth > sighting.worth:
+                    sighting = other
+                    follower.anchor(evidence.pixels, other.tracked)
+            self.sightings[evidence] = sighting
+            missing = 0 if sighting.tracked.is_present else missing + 1
+            repeated = repeated + 1 if any(other.coincides(evidence, sighting) for other in others) else 0
+            if missing >= _LOST_FRAMES or repeated >= _REPEATED_FRAMES:
+                return False
+        return True
+
+    def forget(self, gone: Sequence[Evidence], share_kept: float) -> None:
+        self.credit = share_kept * self.score
+        for evidence in gone:
+            self.sightings.pop(evidence, None)
+
+
+def _disputed(evidence: Evidence, sighting: Sighting) -> bool:
+    seen = sighting.seen
+    return bool(
+        seen and seen.confidence > _SURE and overlap(sighting.region, evidence.region(seen)) < _DRIFT_OVERLAP
+    )

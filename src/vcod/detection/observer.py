@@ -1,0 +1,86 @@
+"""OSCNet on each frame as it arrives, with what the frame before left behind."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vcod.arrays import Floats, Pixels
+from vcod.detection.cuts import is_cut
+from vcod.masks.boxes import Box
+from vcod.media.frame import Frame
+from vcod.models.checkpoint import open_checkpoint
+from vcod.models.cues import MOTION_CHANNELS, pair_cues, resize, still_cues, thumbnail
+from vcod.models.devices import choose_device
+from vcod.models.motion import estimate_motion
+from vcod.models.runtime import Runtime, open_runtime
+from vcod.overlap import reading_ahead
+
+# Enough for a window of a few object lengths, at a third of a frame's cost.
+_CLOSE_SIDE = 280
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    frame: Frame
+    logits: Floats
+    """Where the object is if there is one, over the whole frame at a low resolution."""
+    presence: float
+    """The logit of there being an object."""
+    cues: NDArray[np.uint8]
+    starts_scene: bool
+
+
+class Observer:
+    def __init__(
+        self, weights: str | Path = "small", device: str = "auto", backbone: str | Path | None = None
+    ) -> None:
+        self.checkpoint = open_checkpoint(weights)
+        self.device, self._backbone = choose_device(device), backbone
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return open_runtime(self.checkpoint, self.device, self._backbone)
+
+    def observe(self, frames: Iterable[Frame], *, stills: bool = False) -> Iterator[Observation]:
+        """One observation for each frame, in order. With `stills`, no frame bears on another."""
+        memory: Sequence[Any] = ()
+        with reading_ahead(self._prepare(frames, stills)) as prepared:
+            for frame, pixels, cues, starts_scene in prepared:
+                logits, presence, memory = self.runtime.step(pixels, cues, () if starts_scene else memory)
+                yield Observation(frame, logits, presence, cues, starts_scene)
+
+    def look_closer(self, observation: Observation, window: Box) -> tuple[Floats, float]:
+        """The logits over a window of the frame, and the presence in it."""
+        architecture = self.checkpoint.architecture.model_copy(update={"side": _CLOSE_SIDE})
+        crop = observation.frame.pixels[window.window]
+        pixels = resize(crop, architecture.input_size(*crop.shape[:2]))
+        cues = still_cues(thumbnail(pixels))
+        on_cues = window.rescaled(observation.frame.pixels.shape, observation.cues.shape)
+        cues[MOTION_CHANNELS] = resize(observation.cues[on_cues.window], cues.shape[:2])[MOTION_CHANNELS]
+        logits, presence, _ = self.runtime.step(pixels, cues, ())
+        return logits, presence
+
+    def _prepare(self, frames: Iterable[Frame], stills: bool) -> Iterator[tuple[Frame, Pixels, Pixels, bool]]:
+        """Each frame with the network's input, its cues, and whether it starts a scene."""
+        before: Pixels | None = None
+        for frame in frames:
+            height, width = frame.pixels.shape[:2]
+            pixels = resize(
+                frame.pixels, self.checkpoint.architecture.input_size(height, width, still=stills)
+            )
+            now = thumbnail(pixels)
+            if (
+                stills
+                or before is None
+                or before.shape != now.shape
+                or is_cut(before, now, motion := estimate_motion(before, now))
+            ):
+                yield frame, pixels, still_cues(now), True
+            else:
+                yield frame, pixels, pair_cues(before, now, motion), False
+            before = now

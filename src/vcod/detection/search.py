@@ -1,0 +1,89 @@
+"""Finds the frames on which objects give themselves away, and follows the objects from there."""
+
+from collections.abc import Iterator, Sequence
+
+from vcod.detection.evidence import Candidate, Evidence
+from vcod.detection.hypothesis import Hypothesis
+from vcod.detection.selection import is_plausible
+from vcod.detection.sightings import Examiner, Sighting
+from vcod.tracking import Follower
+
+_LEAST_PRIOR = 0.2
+_LOOKS_PER_ANCHOR = 6
+_OUTLINES_PER_ANCHOR = 3
+_TRIAL_FRAMES = 3
+# The search goes on while it finds objects, and gives up after this many attempts that add none.
+_FRUITLESS_ATTEMPTS = 3
+MOST_OBJECTS = 16
+
+
+def search(
+    examiner: Examiner,
+    frames: Sequence[Evidence],
+    first_new: int,
+    known: Sequence[Hypothesis],
+    keys: Iterator[int],
+) -> list[Hypothesis]:
+    """New hypotheses for what `known` does not explain on the frames from `first_new` on."""
+    parts = examiner.parts
+    candidates = [
+        candidate
+        for evidence in frames[first_new:]
+        for candidate in evidence.candidates(from_motion=parts.motion_candidates)
+        if candidate.prior >= _LEAST_PRIOR
+    ]
+    candidates.sort(key=lambda candidate: -candidate.prior)
+    found: list[Hypothesis] = []
+    fruitless = 0
+    while fruitless < _FRUITLESS_ATTEMPTS and len(known) + len(found) < (
+        MOST_OBJECTS if parts.several_hypotheses else 1
+    ):
+        candidates = [one for one in candidates if not any(guess.explains(one) for guess in (*known, *found))]
+        if not candidates:
+            break
+        tried, candidates = candidates[:_LOOKS_PER_ANCHOR], candidates[_LOOKS_PER_ANCHOR:]
+        hypothesis = None
+        if anchor := _best_anchor(examiner, tried):
+            hypothesis = _follow(examiner, frames, *anchor, Hypothesis(next(keys)), [*known, *found])
+        if hypothesis:
+            found.append(hypothesis)
+        else:
+            fruitless += 1
+    return found
+
+
+def _best_anchor(examiner: Examiner, candidates: Sequence[Candidate]) -> tuple[Evidence, Sighting] | None:
+    """Of the candidates that survive a closer look, the one that both models outline most alike."""
+    looks = [(candidate, examiner.verify(candidate)) for candidate in candidates]
+    looks.sort(key=lambda look: -look[0].prior * look[1].confidence)
+    anchors = [
+        (candidate.evidence, sighting)
+        for candidate, seen in looks[:_OUTLINES_PER_ANCHOR]
+        if (sighting := examiner.outline(candidate.evidence, seen)) and sighting.tracked.is_present
+    ]
+    return max(anchors, key=lambda anchor: anchor[1].worth, default=None)
+
+
+def _follow(
+    examiner: Examiner,
+    frames: Sequence[Evidence],
+    start: Evidence,
+    anchor: Sighting,
+    hypothesis: Hypothesis,
+    others: Sequence[Hypothesis],
+) -> Hypothesis | None:
+    """Both ways from the anchor, unless the first few frames each way speak against it."""
+    index = frames.index(start)
+    passes = [frames[index + 1 :], frames[:index][::-1] if examiner.parts.backward_pass else []]
+    followers = [Follower(examiner.segmenter, start.pixels, anchor.tracked) for _ in passes]
+    hypothesis.sightings[start] = anchor
+    for follower, ahead in zip(followers, passes, strict=True):
+        hypothesis.extend(examiner, follower, ahead[:_TRIAL_FRAMES], others)
+    if not is_plausible(hypothesis, others):
+        return None
+    forward, _ = (
+        hypothesis.extend(examiner, follower, ahead[_TRIAL_FRAMES:], others)
+        for follower, ahead in zip(followers, passes, strict=True)
+    )
+    hypothesis.follower = followers[0] if forward else None
+    return hypothesis

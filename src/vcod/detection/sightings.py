@@ -1,0 +1,98 @@
+"""Both models' opinions of one object on one frame."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vcod.arrays import Floats, Mask
+from vcod.detection.evidence import Candidate, Evidence, overlap
+from vcod.detection.observer import Observer
+from vcod.detection.parts import Parts
+from vcod.masks.boxes import Box
+from vcod.tracking import Prompt, Segmenter
+from vcod.tracking.segments import Segment, sigmoid
+from vcod.tracking.windows import whole, window_around
+
+# In object lengths. The object then covers a few percent of the window, which the detector knows best.
+_CLOSE_MARGIN = 1.5
+# A window larger than this share of the frame shows the detector nothing new.
+_LARGEST_CLOSE_SHARE = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    tracked: Segment
+    """The tracker's mask."""
+    region: Mask
+    """That mask on the evidence's grid."""
+    seen: Segment | None
+    """The detector's mask at that place."""
+    agreement: float
+    """The IoU of the two, times the detector's belief in its own."""
+    support: float
+    """From 0 to 1: how well the frame's appearance and motion bear the tracker out, unprompted."""
+
+    @property
+    def worth(self) -> float:
+        """From 0 to 1: decides between masks for one frame."""
+        return (self.agreement + self.support) / 2 * self.tracked.quality
+
+
+@dataclass(frozen=True)
+class Examiner:
+    observer: Observer
+    tracker: str | Path
+    parts: Parts
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        """Loaded only once there is something to follow."""
+        return Segmenter(self.tracker, device=self.observer.device)
+
+    def examine(self, evidence: Evidence, tracked: Segment, seen: Segment | None = None) -> Sighting:
+        region = evidence.region(tracked)
+        if tracked.box is None:
+            return Sighting(tracked, region, None, 0, 0)
+        seen = seen or self.look(evidence, tracked.box, region)
+        agreement = seen.presence * overlap(region, evidence.region(replace(seen, presence=1)))
+        support = evidence.appearance(region) * (2 + evidence.motion(region)) / 3
+        return Sighting(tracked, region, seen, agreement, support)
+
+    def look(self, evidence: Evidence, box: Box, region: Mask) -> Segment:
+        """What the detector sees that touches a region, from close up if the region is small."""
+        shape = evidence.pixels.shape[:2]
+        window = window_around(box, shape, _CLOSE_MARGIN)
+        if self.parts.closer_look and window.area < _LARGEST_CLOSE_SHARE * shape[0] * shape[1]:
+            logits, presence = self.observer.look_closer(evidence.observation, window)
+        else:
+            window, logits, presence = (
+                whole(shape),
+                evidence.observation.logits,
+                evidence.observation.presence,
+            )
+        near = cv2.resize(
+            region[window.rescaled(shape, region.shape).window].astype(np.float32), logits.shape[::-1]
+        )
+        _, labels = cv2.connectedComponents((logits > 0).view(np.uint8))
+        elsewhere = (labels > 0) & ~np.isin(labels, labels[near > 0])
+        logits = np.where(elsewhere, -logits, logits)
+        return Segment(shape, window, logits, _certainty(logits), float(sigmoid(np.float32(presence))))
+
+    def outline(self, evidence: Evidence, seen: Segment) -> Sighting | None:
+        """The tracker's best reading of what the detector saw."""
+        if seen.box is None:
+            return None
+        readings = self.segmenter.segment(evidence.pixels, Prompt(box=seen.box, hint=seen.probability()))
+        sightings = (self.examine(evidence, reading, seen) for reading in readings)
+        return max(sightings, key=lambda sighting: sighting.agreement * sighting.tracked.quality)
+
+    def verify(self, candidate: Candidate) -> Segment:
+        return self.look(candidate.evidence, candidate.box, candidate.region)
+
+
+def _certainty(logits: Floats) -> float:
+    """The IoU of the mask's sure core with its generous outline."""
+    return np.count_nonzero(logits > 1) / max(1, np.count_nonzero(logits > -1))

@@ -1,0 +1,108 @@
+"""Best mode with the real detector and tracker, on generated lizards."""
+
+import weakref
+
+import numpy as np
+import pytest
+
+from vcod.datasets.synthetic.motion import Pose, handheld
+from vcod.datasets.synthetic.scene import Body, Scene
+from vcod.datasets.synthetic.silhouette import lizard
+from vcod.datasets.synthetic.texture import gravel
+from vcod.detection import whole_clip
+from vcod.detection.evidence import overlap
+from vcod.detection.observer import Observer
+from vcod.detection.whole_clip import WholeClipDetector
+from vcod.masks import Box
+from vcod.tracking import Follower
+
+SIZE, LENGTH, FPS = (270, 480), 150, 6
+
+
+@pytest.fixture(scope="module")
+def observer():
+    return Observer(device="cpu")
+
+
+@pytest.fixture(scope="module")
+def detector(observer):
+    return WholeClipDetector(observer)
+
+
+def animal(object_id, start, velocity):
+    skin = gravel(np.random.default_rng(1), (LENGTH, LENGTH), 4) * np.float32([0.8, 0.9, 0.7])
+    heading = float(np.angle(velocity))
+    return Body(
+        skin, lambda t: lizard(LENGTH, 1.3 * t), lambda t: Pose(start + velocity * t, heading), object_id
+    )
+
+
+def film(frames, *bodies, seed=0, tint=(1, 1, 1)):
+    ground = gravel(np.random.default_rng(seed), (330, 540), 6) * np.float32(tint)
+    return list(Scene(SIZE, ground, lambda time: handheld(time, 1), bodies).film(frames / FPS, FPS))
+
+
+def keys_found(detector, clip):
+    """For each frame, every detected key with the true id that it covers, or 0 if it covers none well."""
+    found = []
+    for prediction, (_, truth) in zip(detector.predict(frame for frame, _ in clip), clip, strict=True):
+        owners = prediction.owners * (prediction.probability > 127)
+        found.append(
+            {
+                int(key): next((true for true in (1, 2) if overlap(owners == key, truth == true) > 0.5), 0)
+                for key in np.unique(owners[owners > 0])
+            }
+        )
+    return found
+
+
+def test_two_look_alikes_that_pass_each_other_keep_their_own_keys(detector):
+    found = keys_found(detector, film(8, animal(1, -0.2 - 0.09j, 0.3), animal(2, 0.2 + 0.09j, -0.3)))
+    assert sorted(found[0].values()) == [1, 2]
+    assert all(frame == found[0] for frame in found)
+
+
+def test_a_late_entry_is_found_across_stretches_with_few_frames_held(detector, monkeypatch):
+    monkeypatch.setattr(whole_clip, "_STRETCH_FRAMES", 8)
+    held, most_held = weakref.WeakSet(), []
+
+    class Counted(whole_clip.Evidence):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            held.add(self)
+            most_held.append(len(held))
+
+    monkeypatch.setattr(whole_clip, "Evidence", Counted)
+    clip = film(20, animal(1, -1.0, 0.35))
+    found = keys_found(detector, clip)
+    assert not any(found[:5])
+    assert list(found[-1].values()) == [1]
+    assert all(frame == found[-1] for frame in found[10:])
+    assert max(most_held) <= 9
+
+
+def test_nothing_is_drawn_on_an_occluder_and_the_key_survives_it(detector):
+    slab = gravel(np.random.default_rng(5), (130, 220), 6)
+    covering = Body(
+        slab, lambda t: np.full(slab.shape[:2], 0.6 < t < 0.9), lambda t: Pose(0, 0), shaded=False
+    )
+    found = keys_found(detector, film(10, animal(1, -0.08, 0.1), covering))
+    assert list(found[0].values()) == [1]
+    assert found == [found[0]] * 4 + [{}] * 2 + [found[0]] * 4
+
+
+def test_nothing_crosses_a_scene_cut(detector):
+    clip = film(4, animal(1, 0, 0.2)) + film(3, seed=3, tint=(0.6, 0.9, 1.2))
+    found = keys_found(detector, clip)
+    assert [list(frame.values()) for frame in found] == [[1]] * 4 + [[]] * 3
+
+
+def test_the_tracker_never_runs_on_empty_ground_under_a_moving_camera(detector, monkeypatch):
+    monkeypatch.setattr(Follower, "anchor", lambda *_: pytest.fail("the tracker was started"))
+    assert not any(keys_found(detector, film(6, seed=4)))
+
+
+def test_an_ignored_region_starts_no_hypothesis(observer):
+    detector = WholeClipDetector(observer, ignored=[Box(0, 0, 480, 135)])
+    found = keys_found(detector, film(3, animal(1, -0.15j, 0.2), animal(2, 0.15j, -0.2)))
+    assert [list(frame.values()) for frame in found] == [[2]] * 3
