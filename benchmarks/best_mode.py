@@ -2,7 +2,7 @@
 
     python benchmarks/best_mode.py ablate CLIPS        IoU with each part switched off
     python benchmarks/best_mode.py empty STILLS CLIPS  false alarms in object-free clips made from both
-    python benchmarks/best_mode.py fit STILLS... CLIPS the scores of true and false hypotheses, on training data
+    python benchmarks/best_mode.py fit STILLS... CLIPS scores of true and false hypotheses, on training data
 
 `empty` films the backgrounds of stills with a moving camera, foliage and water, and crops each clip to the
 largest part that its object never enters. `fit` does the same with the stills that training held apart, and

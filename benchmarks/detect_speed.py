@@ -69,9 +69,7 @@ def main() -> None:
         baseline = min(before, baseline_seconds())
         frames = sum(len(path.read_bytes().splitlines()) for path in (folder / "out").rglob("*.jsonl"))
     print(f"baseline: {baseline:.3f} s a frame")
-    print(
-        f"vcod: {run.wall_seconds / frames:.3f} s a frame over {frames} frames, peak {run.peak_megabytes:.0f} MB"
-    )
+    print(f"vcod: {run.wall_seconds / frames:.3f} s × {frames} frames, peak {run.peak_megabytes:.0f} MB")
     print(f"ratio: {baseline * frames / run.wall_seconds:.2f}")
     print(
         f"first run, compiling, on 6 frames: {first.wall_seconds:.1f} s, peak {first.peak_megabytes:.0f} MB"

@@ -37,8 +37,9 @@ def test_compiles_once_and_again_when_the_weights_change(network, tmp_path, capl
     monkeypatch.setenv("VCOD_CACHE", str(tmp_path))
     caplog.set_level(logging.INFO, "vcod")
     path = tmp_path / "w.safetensors"
+    checkpoint = saved(network, path)
     for _ in range(2):
-        CompiledRuntime(saved(network, path))
+        CompiledRuntime(checkpoint)
     assert caplog.text.count("Compiling") == 1
     shake(network.decoder.parameters(), 0.1)
     CompiledRuntime(saved(network, path))

@@ -1,5 +1,6 @@
 """OSCNet on each frame as it arrives, with what the frame before left behind."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,10 @@ class Observation:
     """The logit of there being an object."""
     cues: NDArray[np.uint8]
     starts_scene: bool
+
+
+def chance(logit: float) -> float:
+    return (1 + math.tanh(logit / 2)) / 2
 
 
 class Observer:

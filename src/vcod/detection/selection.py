@@ -46,7 +46,7 @@ def _drop_unsupported_stretches(hypothesis: Hypothesis, frames: Sequence[Evidenc
         if (
             is_on
             and not was_vouched_for
-            and all(hypothesis.sightings[frame].seen.presence < 0.5 for frame in stretch)
+            and not any(hypothesis.sightings[frame].is_seen for frame in stretch)
         ):
             for frame in stretch:
                 del hypothesis.sightings[frame]

@@ -9,11 +9,11 @@ import numpy as np
 
 from vcod.arrays import Floats, Mask
 from vcod.detection.evidence import Candidate, Evidence, overlap
-from vcod.detection.observer import Observer
+from vcod.detection.observer import Observer, chance
 from vcod.detection.parts import Parts
 from vcod.masks.boxes import Box
 from vcod.tracking import Prompt, Segmenter
-from vcod.tracking.segments import Segment, sigmoid
+from vcod.tracking.segments import Segment
 from vcod.tracking.windows import whole, window_around
 
 # In object lengths. The object then covers a few percent of the window, which the detector knows best.
@@ -34,6 +34,10 @@ class Sighting:
     """The IoU of the two, times the detector's belief in its own."""
     support: float
     """From 0 to 1: how well the frame's appearance and motion bear the tracker out, unprompted."""
+
+    @property
+    def is_seen(self) -> bool:
+        return self.seen is not None and self.seen.is_present
 
     @property
     def worth(self) -> float:
@@ -79,7 +83,7 @@ class Examiner:
         _, labels = cv2.connectedComponents((logits > 0).view(np.uint8))
         elsewhere = (labels > 0) & ~np.isin(labels, labels[near > 0])
         logits = np.where(elsewhere, -logits, logits)
-        return Segment(shape, window, logits, _certainty(logits), float(sigmoid(np.float32(presence))))
+        return Segment(shape, window, logits, _certainty(logits), chance(presence))
 
     def outline(self, evidence: Evidence, seen: Segment) -> Sighting | None:
         """The tracker's best reading of what the detector saw."""
@@ -95,4 +99,4 @@ class Examiner:
 
 def _certainty(logits: Floats) -> float:
     """The IoU of the mask's sure core with its generous outline."""
-    return np.count_nonzero(logits > 1) / max(1, np.count_nonzero(logits > -1))
+    return overlap(logits > 1, logits > -1)

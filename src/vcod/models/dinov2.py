@@ -5,7 +5,7 @@ Written from the paper's description of the network, for weights as `transformer
 
 from functools import partial
 from math import isqrt
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -37,10 +37,13 @@ class Block(nn.Module):
         tokens = tokens + self.output(asymmetric_attention(self.query(normed), own, previous, self.heads))
         return tokens + self.fc2(F.gelu(self.fc1(self.norm2(tokens)))), own
 
+    def keys_and_values(self, tokens: Tensor) -> Tensor:
+        return self.key_value(self.norm1(tokens))
+
 
 def _block_weights(saved: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
     """One block's weights, with keys and values joined and each layer scale folded into its layer."""
-    weights = {}
+    weights: dict[str, Tensor] = {}
     for kind in ("weight", "bias"):
 
         def take(name: str, scale: str | None = None, kind: str = kind) -> Tensor:
@@ -119,7 +122,7 @@ class Dinov2Encoder(Encoder):
             tokens, own = block(tokens)
             memory.append(own)
         # Nothing reads the last block's output for a previous frame, so only its keys and values are made.
-        return [*memory, last.key_value(last.norm1(tokens))]
+        return [*memory, cast(Block, last).keys_and_values(tokens)]
 
     def mix(self, embedding: Embedding, previous: Memory | None) -> list[Tensor]:
         levels, tokens = early_levels(embedding), embedding[-1]

@@ -87,7 +87,8 @@ def _entries(clip: Clip) -> list[Entry]:
 
 def _groups(clips: Iterable[Clip]) -> list[list[Entry]]:
     """What must stay on one side of a split: a still, or all the clips of one source video."""
-    stills, videos = [], defaultdict(list)
+    stills: list[list[Entry]] = []
+    videos: dict[str, list[Entry]] = defaultdict(list)
     for clip in clips:
         if clip.stills:
             stills += [[entry] for entry in _entries(clip)]

@@ -13,13 +13,13 @@ class Recipe(BaseModel):
     most_examples: PositiveInt = 9000
     """Bounds the features on disk, at about 3.4 MB an example."""
     epochs: PositiveInt = 6
-    decoder_share: float = Field(0.67, ge=0, le=1)
+    decoder_share: float = Field(default=0.67, ge=0, le=1)
     """The share of epochs, from the first, that leave a frozen encoder's adapters be."""
     batch_size: PositiveInt = 8
     decoder_learning_rate: PositiveFloat = 2.5e-3
     learning_rate: PositiveFloat = 1e-3
     """For the epochs in which everything is trained."""
-    weight_decay: float = Field(0.05, ge=0)
+    weight_decay: float = Field(default=0.05, ge=0)
     muon: bool = True
     """Train matrices with Muon, which gets further than AdamW in a short run."""
     side: PositiveInt = 392
@@ -31,12 +31,12 @@ class Recipe(BaseModel):
         "disguised": 0.09,
     }
     """How often each kind of scene is drawn."""
-    two_frame_share: float = Field(0.1, ge=0, le=1)
+    two_frame_share: float = Field(default=0.1, ge=0, le=1)
     """Invented pairs whose previous frame the encoder sees too, at twice the cost. Real pairs always are."""
-    still_share: float = Field(0.45, ge=0, le=1)
+    still_share: float = Field(default=0.45, ge=0, le=1)
     """How often one of the other examples is shown without its motion cues."""
-    validation_share: float = Field(0.07, gt=0, lt=1)
-    seed: int = Field(0, ge=0)
+    validation_share: float = Field(default=0.07, gt=0, lt=1)
+    seed: int = Field(default=0, ge=0)
 
 
 RECIPES = {

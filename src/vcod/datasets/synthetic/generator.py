@@ -91,8 +91,8 @@ def _ripple(rng: Generator, shape: tuple[int, ...], kind: str) -> Callable[[floa
     """Water quivers quickly below a shore line, and foliage sways slowly in clumps."""
     side = min(shape)
     if kind == "water":
-        where = np.linspace(-8, 8, shape[0])[:, None] + noise(rng, (shape[0], shape[1]), side)
-        return _swaying(rng, shape, side / 20, side / 200 * where.clip(0, 1)[..., None], 9)
+        below_shore = np.linspace(-8, 8, shape[0])[:, None] + noise(rng, (shape[0], shape[1]), side)
+        return _swaying(rng, shape, side / 20, side / 200 * below_shore.clip(0, 1)[..., None], 9)
     where = 2 * noise(rng, (shape[0], shape[1]), side / 2)
     return _swaying(rng, shape, side / 5, side / 120 * where.clip(0, 1)[..., None], 3)
 
