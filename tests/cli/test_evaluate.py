@@ -46,3 +46,12 @@ def test_a_missing_prediction_fails_and_writes_nothing(tmp_path, vcod_eval):
     assert (done.returncode, done.stdout) == (1, "")
     assert "moth/00005" in done.stderr and "Traceback" not in done.stderr
     assert not (tmp_path / "s.json").exists()
+
+
+def test_an_option_takes_the_words_after_it(tmp_path, vcod_eval):
+    words = ["--pred=seed2", "seed1", "--by", "size", "clip", "--pred", "lr=0.1", "--json", "s.json"]
+    assert vcod_eval(*words).returncode == 0
+    methods = json.loads((tmp_path / "s.json").read_text())["methods"]
+    assert list(methods) == ["seed2", "seed1", "lr=0.1"]
+    assert list(methods["seed1"]["by"]) == ["size", "clip"]
+    assert vcod_eval(*words, "[bold]a").returncode == 2

@@ -1,13 +1,14 @@
 """`vcod eval`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
+from typer.core import TyperCommand
 
 from vcod.cli.console import console, progress_bar
 
@@ -17,8 +18,22 @@ if TYPE_CHECKING:
 _OUTPUTS = "Outputs"
 
 
+class EvalCommand(TyperCommand):
+    """Reads `--pred A B` as `--pred A --pred B`, and `--by` likewise: an option takes one value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out: list[str] = []
+        option = ""
+        for word in args:
+            if word.startswith("-"):
+                option = word.partition("=")[0]
+            elif option in ("--pred", "--by") and spelt_out[-1] != option:
+                spelt_out.append(option)
+            spelt_out.append(word)
+        return super().parse_args(ctx, spelt_out)
+
+
 def evaluate(
-    context: typer.Context,
     gt: Annotated[Path, typer.Option(metavar="DATASET", help="The ground truth, in any known layout.")],
     pred: Annotated[
         list[str],
@@ -31,9 +46,7 @@ def evaluate(
     ] = "strict",
     by: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="ATTRIBUTE", help="category, scene, motion, size, clip or your own. Repeatable."
-        ),
+        typer.Option(metavar="ATTRIBUTE...", help="category, scene, motion, size, clip or your own."),
     ] = None,
     split: Annotated[
         str | None, typer.Option(metavar="NAME|all", help="By default test, else val, else all.")
@@ -71,7 +84,7 @@ def evaluate(
     with progress_bar() as progress:
         evaluation = evaluate(
             gt,
-            _methods([*pred, *context.args]),
+            _methods(pred),
             protocol=protocol,
             by=by or (),
             split=split,

@@ -9,7 +9,7 @@ from vcod.cli.console import console
 from vcod.cli.dataset import dataset
 from vcod.cli.demo import demo
 from vcod.cli.detect import detect
-from vcod.cli.evaluate import evaluate
+from vcod.cli.evaluate import EvalCommand, evaluate
 from vcod.cli.track import track
 from vcod.cli.train import train
 from vcod.errors import VcodError
@@ -20,7 +20,7 @@ app.command()(detect)
 app.command()(track)
 app.command()(train)
 app.add_typer(dataset, name="dataset")
-app.command("eval", context_settings={"allow_extra_args": True})(evaluate)  # As in --pred A B C.
+app.command("eval", cls=EvalCommand)(evaluate)
 
 
 @app.callback()
