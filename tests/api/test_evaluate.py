@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.datasets.building import moca_boxes
 from tests.evaluation.folders import SHAPE, grey, save, square, write_clips, write_predictions
 from tests.evaluation.oracle import assert_agrees, oracle_scores
 from vcod import VcodError, evaluate, score_frame
@@ -152,3 +153,10 @@ def test_outputs_replace_earlier_results_but_never_an_input(tmp_path, masks):
     for output in ({"report": tmp_path / "net"}, {"json": tmp_path / "gt/fox/GT/00000.png"}):
         with pytest.raises(VcodError, match="would be overwritten"):
             scored(tmp_path, **output)
+
+
+def test_boxes_beside_masks_are_left_out_aloud(tmp_path, masks, caplog):
+    moca_boxes(tmp_path / "gt/boxed")
+    write_predictions(tmp_path / "net", masks)
+    assert list(scored(tmp_path).clips) == sorted(LENGTHS)
+    assert "3 frames have only boxes" in caplog.text

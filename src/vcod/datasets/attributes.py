@@ -70,6 +70,12 @@ def with_attributes(dataset: Dataset, path: Path) -> Dataset:
     return replace(dataset, clips=tuple(part for c in updated for part in divide(c, splits[c.name])))
 
 
+def with_usual_terms(clip: Clip) -> Clip:
+    """Spell the terms from an annotation file as a table's are. A category is a class name, and stays."""
+    terms = {name: _term(name, cell) for name, cell in clip.attributes.items() if name != "category"}
+    return replace(clip, attributes={**clip.attributes, **terms})
+
+
 def divide(clip: Clip, splits: Mapping[str, str]) -> Iterator[Clip]:
     """A clip for each split that its frames, by name, are in. With several, the split joins the name."""
     names = _Names([frame.name for frame in clip.frames]) if splits else _Names([])

@@ -4,14 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from os.path import isdir
+from pathlib import Path
 
 from vcod.datasets.model import Sample
 from vcod.errors import VcodError
 from vcod.media.images import image_size
+from vcod.media.listing import list_folders
 
 _SPLIT = re.compile(
     r"(?:moca-video-)?(train|val|test)(?:ing|id|idation)?(?:easy|hard)?"
-    r"(?:[ _-]?(?:dataset|data|set|dev|challenge))?(?:_per_sq)?"
+    r"(?:[ _-]?(?:dataset|data|set|dev|challenge)|20\d\d)?(?:_per_sq)?"
 )
 _SIZE_PROBES = 7
 
@@ -25,6 +28,19 @@ def split_named(name: str) -> str | None:
 def holds_clips(folder_name: str) -> bool:
     """Whether this is one of MoCA-Mask's folders, whose children are clips whatever they are called."""
     return folder_name.lower().endswith("_per_sq") or folder_name.lower().startswith("moca-video-")
+
+
+def split_of(folder: Path) -> str | None:
+    """The split that a folder holds. A lone `train` among several folders like it shows a railway train."""
+    if holds_clips(folder.parent.name):
+        return None
+    if folder.name == "train" and (inside := list_folders(folder)):
+        others = [other for other in list_folders(folder.parent) if other != folder]
+        # Unlike `Path.is_dir`, this passes over a neighbour that may not be entered.
+        alike = sum(all(isdir(other / kind.name) for kind in inside) for other in others)  # noqa: PTH112
+        if alike > 1 and not any(split_named(other.name) for other in others):
+            return None
+    return split_named(folder.name)
 
 
 def is_numbered(frames: Sequence[Sample]) -> bool:

@@ -32,15 +32,14 @@ class ListedFrame:
     """(height, width)"""
     entries: list[Entry]
 
-    def to_sample(self, source: Path, *, boxes_only: bool) -> Sample:
-        """`boxes_only` says what a frame without objects lacks: boxes, or a mask."""
+    def to_sample(self, source: Path) -> Sample:
         shapes = tuple((i, geometry) for i, _, geometry in self.entries if not isinstance(geometry, Box))
         boxes = {i: geometry for i, _, geometry in self.entries if isinstance(geometry, Box)}
         if shapes and boxes.keys() - dict(shapes).keys():
             raise VcodError(
                 f"{source}: frame {self.name} has masks for some objects and only boxes for others"
             )
-        has_mask = bool(shapes) or not (boxes or boxes_only)
+        has_mask = bool(shapes) or not boxes
         return Sample(
             self.name,
             self.image,
@@ -51,9 +50,16 @@ class ListedFrame:
         )
 
 
-def only_boxes(frames: Iterable[ListedFrame]) -> bool:
-    """Whether there are objects, and none of them has a mask."""
-    return {isinstance(entry.geometry, Box) for frame in frames for entry in frame.entries} == {True}
+def blanks_as_boxes(clips: list[Clip]) -> list[Clip]:
+    """Where every object is a box, a frame with no object has no boxes, rather than an empty mask."""
+    frames = [frame for clip in clips for frame in clip.frames]
+    masks = (frame.labels for frame in frames if frame.labels)
+    if not any(frame.boxes for frame in frames) or any(not isinstance(m, Shapes) or m.shapes for m in masks):
+        return clips
+    return [
+        replace(c, frames=tuple(replace(f, labels=None, boxes={}) if f.labels else f for f in c.frames))
+        for c in clips
+    ]
 
 
 def assemble_clip(
@@ -71,7 +77,7 @@ def assemble_clip(
         samples = tuple(replace(frame, categories={}) for frame in samples)
     if stills is None:
         stills = are_stills(name, attributes.get("split"), samples)
-    return Clip(name, samples, stills, attributes, folder)
+    return blanks_as_boxes([Clip(name, samples, stills, attributes, folder)])[0]
 
 
 def _all_named(frames: Iterable[Sample]) -> bool:
@@ -102,7 +108,7 @@ def stays_inside(path: PurePosixPath) -> bool:
     return not (path.is_absolute() or ".." in path.parts or ":" in path.as_posix()[:2])
 
 
-def find_image(folder: Path, path: PurePosixPath) -> Path | None:
-    """The image that an annotation file names, in the usual places."""
-    places = (folder / below / path for below in ("", "images", "JPEGImages"))
+def find_image(folder: Path, path: PurePosixPath, part: str = "") -> Path | None:
+    """The image that an annotation file names, in the usual places. `part` is a folder such as `val2017`."""
+    places = (folder / kind / below / path for below in (part, "") for kind in ("", "images", "JPEGImages"))
     return next(filter(Path.is_file, places), None) if stays_inside(path) else None

@@ -6,7 +6,6 @@ Opening a data set only lists it: pixels are read when a sample is asked for the
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -105,16 +104,8 @@ class Clip:
         """Those with a mask or with boxes."""
         return [frame for frame in self.frames if frame.labelled or frame.boxes is not None]
 
-    @cached_property
-    def object_categories(self) -> Mapping[int, str]:
-        """By object id, where an object's category is not the clip's. Ids do not hold from still to still."""
-        frames = () if self.stills else self.frames
-        return {object_id: name for frame in frames for object_id, name in frame.categories.items()}
-
-    def category_of(self, object_id: int, frame: Sample | None = None) -> str | None:
-        return (frame.categories if frame else self.object_categories).get(
-            object_id, self.attributes.get("category")
-        )
+    def category_of(self, object_id: int, frame: Sample) -> str | None:
+        return frame.categories.get(object_id, self.attributes.get("category"))
 
 
 @dataclass(frozen=True)

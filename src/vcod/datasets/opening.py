@@ -8,8 +8,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from vcod.datasets.attributes import ATTRIBUTES_FILE, with_attributes
-from vcod.datasets.conventions import holds_clips, split_named
+from vcod.datasets.attributes import ATTRIBUTES_FILE, with_attributes, with_usual_terms
+from vcod.datasets.conventions import holds_clips, split_named, split_of
+from vcod.datasets.importing import blanks_as_boxes
 from vcod.datasets.layouts import coco, cvat, davis, folders, moca_boxes, mots, msvcod, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset
 from vcod.errors import VcodError
@@ -44,28 +45,33 @@ def open_dataset(path: str | os.PathLike[str], attributes: str | os.PathLike[str
     if not root.is_dir():
         raise VcodError(f"{path}: {'not a folder' if root.exists() else 'no such folder'}")
     if root.name.lower() in folders.MASK_FOLDERS and not is_dataset(root):
+        if not (preferred := folders.mask_folder(root.parent) or root).samefile(root):
+            raise VcodError(
+                f"{path}: the masks of this data set are in {preferred}; move one of the two away"
+            )
         root = root.parent
     clips, layouts = [], set()
     for folder, layout, split in _search(root, _split_above(root)):
         if layout is None:
             continue
-        for clip in layout.read(folder):
+        for clip in map(with_usual_terms, layout.read(folder)):
             clips.append(replace(clip, attributes={"split": split, **clip.attributes}) if split else clip)
             layouts.add(layout.__name__.rpartition(".")[2])
     if not clips:
         raise VcodError(
-            f"{path}: no data set found. Expected Imgs/ and GT/, or a layout such as MoCA-Mask or DAVIS"
+            f"{path}: no data set found. Expected masks in a folder named GT, with any images in Imgs,"
+            " or the top folder of a layout such as MoCA-Mask or DAVIS"
         )
     vocabularies = msvcod.read_vocabularies(root) if msvcod.matches(root) else {}
-    dataset = Dataset(root.name, root, ", ".join(sorted(layouts)), _named_apart(clips, root), vocabularies)
+    named = _named_apart(blanks_as_boxes(clips), root)
+    dataset = Dataset(root.name, root, ", ".join(sorted(layouts)), named, vocabularies)
     if (root / ATTRIBUTES_FILE).is_file():
         dataset = with_attributes(dataset, root / ATTRIBUTES_FILE)
     return with_attributes(dataset, Path(attributes)) if attributes else dataset
 
 
 def _search(folder: Path, split: str | None, depth: int = 0) -> Iterator[_Found]:
-    if not holds_clips(folder.parent.name):
-        split = split_named(folder.name) or split
+    split = split_of(folder) or split
     layout = next((layout for layout in _LAYOUTS if layout.matches(folder)), None)
     entries = list_entries(folder)
     # Pictures at the top of a data set are its teasers.

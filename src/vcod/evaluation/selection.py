@@ -40,6 +40,13 @@ def select(dataset: Dataset, protocol: Protocol, split: str | None = None) -> Se
     split = _choose_split(clips, split)
     clips = [clip for clip in clips if split in (None, clip.split)]
 
+    if boxed := sum(
+        len(clip.annotated_frames) - len(labelled[clip.name])
+        for clip in dataset.clips
+        if split in (None, clip.split)
+    ):
+        _log.warning("%d frames have only boxes, and are left out of the scores against masks.", boxed)
+
     frames = {}
     for clip in clips:
         samples = labelled[clip.name]

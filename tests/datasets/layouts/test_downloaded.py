@@ -1,5 +1,6 @@
 """Each layout as it is downloaded, with its traps."""
 
+import csv
 import pickle
 
 import numpy as np
@@ -156,3 +157,29 @@ def test_faults_are_named(tmp_path):
     save(pairs(tmp_path / "ibex") / "Imgs/00000.png", photo(0))
     with pytest.raises(VcodError, match="name the same frame"):
         open_dataset(tmp_path)
+
+
+@pytest.mark.parametrize(("others", "split"), [(["bus", "car"], None), (["bus", "car", "test"], "train")])
+def test_a_lone_train_among_clips_is_a_clip(tmp_path, others, split):
+    for name in ("train", *others):
+        pairs(tmp_path / name)
+    train = open_dataset(tmp_path).clips[-1]
+    assert (train.name, train.split, train.stills) == ("train", split, split is not None)
+
+
+def test_the_mask_folder_given_is_not_swapped_for_its_neighbour(tmp_path):
+    pairs(tmp_path)
+    pairs(tmp_path, masks="masks")
+    assert open_dataset(tmp_path / "GT").clips[0].frames[0].labels.path.parent.name == "GT"
+    with pytest.raises(VcodError, match=r"are in .*GT"):
+        open_dataset(tmp_path / "masks")
+
+
+@pytest.mark.parametrize("delimiter", ";\t")
+def test_moca_boxes_saved_again_by_a_spreadsheet(tmp_path, delimiter):
+    expected = open_dataset(moca_boxes(tmp_path)).clips
+    table = tmp_path / "Annotations/annotations.csv"
+    rows = list(csv.reader(table.read_text().splitlines()))
+    with table.open("w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([["My boxes"], *rows])
+    assert open_dataset(tmp_path).clips == expected

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from pycocotools.coco import COCO
 
-from tests.datasets.building import davis_2017, names, photo, save, write
+from tests.datasets.building import davis_2017, moca_boxes, names, photo, save, write
 from tests.masks.shapes import awkward
 from vcod import VcodError, convert_dataset
 from vcod.datasets import open_dataset
@@ -121,7 +121,7 @@ def test_plain_mots(tmp_path):
     )
     (clip,) = open_dataset(tmp_path).clips
     assert [frame.read_instances()[0, 0] for frame in clip.frames] == [1, 2, VOID]
-    assert clip.object_categories == {1: "car", 2: "pedestrian"}
+    assert [frame.categories for frame in clip.frames] == [{1: "car"}, {2: "pedestrian"}, {}]
 
 
 def test_plain_cvat(tmp_path):
@@ -167,7 +167,7 @@ def test_msvcod_version_1_still_opens():
         "source": "a.mp4",
     }
     assert masked.read_instances().tolist() == [[1, 0, VOID], [1, 3, 0]]
-    assert (clip.category_of(1), clip.category_of(3)) == ("animal", "human")
+    assert (clip.category_of(1, masked), clip.category_of(3, masked)) == ("animal", "human")
     assert (boxed.boxes, boxed.number, boxed.time_seconds) == ({1: Box(0.5, 0, 2, 1)}, 4, 0.16)
     assert (unlabelled.labelled, unlabelled.boxes) == (False, None)
     assert dataset.vocabulary("scene")[-2:] == ("cave", "tundra")
@@ -186,3 +186,48 @@ def test_a_faulty_manifest_is_refused(tmp_path, old, new, message):
     manifest.write_text(manifest.read_text().replace(old, new))
     with pytest.raises(VcodError, match=message):
         open_dataset(manifest.parent)
+
+
+def test_terms_typed_into_a_manifest_are_the_usual_ones(tmp_path):
+    manifest = shutil.copytree(VERSION_1, tmp_path / "set") / "msvcod.json"
+    manifest.write_text(manifest.read_text().replace('"split": "test"', '"split": " Test"'))
+    assert '" Test"' in manifest.read_text()
+    assert open_dataset(manifest.parent).clips[0].split == "test"
+
+
+def test_coco_as_it_is_published_with_boxes_alone(tmp_path):
+    document = {
+        "images": [{"id": n, "file_name": f"{n}.jpg", "height": 48, "width": 64} for n in (1, 2)],
+        "annotations": [{"image_id": 1, "category_id": 7, "bbox": [1, 2, 3, 4]}],
+        "categories": [{"id": 7, "name": "owl"}],
+    }
+    write(tmp_path / "annotations/instances_val2017.json", json.dumps(document))
+    save(tmp_path / "val2017/1.jpg", photo(1))
+    (clip,) = open_dataset(tmp_path).clips
+    assert (clip.name, clip.split, clip.frames[0].image) == ("val2017", "val", tmp_path / "val2017/1.jpg")
+    assert [(f.labelled, f.boxes) for f in clip.frames] == [(False, {1: Box(1, 2, 3, 4)}), (False, {})]
+
+
+@pytest.mark.parametrize("to", ["coco", "ytvis", "yolo", "cvat"])
+def test_a_clip_with_no_box_gains_no_masks(tmp_path, to):
+    source = moca_boxes(tmp_path / "source")
+    save(source / "JPEGImages/sand/00000.jpg", photo(0))
+    with (source / "Annotations/annotations.csv").open("a") as table:
+        table.write("4_d,/sand/00000.jpg,0,[],[],{}\n")
+    sand = open_dataset(convert_dataset(source, to, tmp_path / "out").folder).clips[1]
+    assert [(frame.labelled, frame.boxes) for frame in sand.frames] == [(False, {})]
+
+
+def test_yolo_images_with_no_label_folder_are_unlabelled(tmp_path):
+    write(tmp_path / "data.yaml", "names: [owl]")
+    write(tmp_path / "labels/val/a.txt", "0 0 0 1 0 1 1")
+    for name in ("val/a", "val/b", "test/c"):
+        save(tmp_path / f"images/{name}.jpg", photo(name))
+    labelled = {frame.name: frame.labelled for _, frame in open_dataset(tmp_path).samples()}
+    assert labelled == {"a": True, "b": True, "c": False}
+
+
+def test_mots_class_names_are_trimmed(converted):
+    out = converted("mots")
+    write(out / "val/labels.txt", "owl \n")
+    assert open_dataset(out / "val").clips[0].attributes["category"] == "owl"

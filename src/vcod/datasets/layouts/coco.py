@@ -1,4 +1,4 @@
-"""COCO: `annotations.json`, and images in `images/<clip>/`."""
+"""COCO: `annotations.json` and `images/<clip>/`, or `annotations/instances_<part>.json` and `<part>/`."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from vcod.datasets.conventions import split_named
 from vcod.datasets.exporting import Export, read_contents
 from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids, find_image, relative_path
 from vcod.datasets.layouts import coco_records as records
@@ -23,7 +24,6 @@ class _Image(records.Record):
     video_id: int | None = None
     frame_number: int | None = None
     time_seconds: float | None = None
-    boxes_only: bool = False
 
 
 class _Annotation(records.Record):
@@ -40,13 +40,25 @@ class _File(records.File):
     videos: tuple[records.Video, ...] = ()
 
 
+def _files(folder: Path) -> dict[str, Path]:
+    """By the part of the data set that each describes, such as `val2017`."""
+    if path := records.find_file(folder, "file_name"):
+        return {"": path}
+    paths = sorted(folder.glob("annotations/instances_*.json"))
+    return {path.stem.removeprefix("instances_"): path for path in paths}
+
+
 def matches(folder: Path) -> bool:
-    return records.find_file(folder, "file_name") is not None
+    return bool(_files(folder))
 
 
 def read(folder: Path) -> Iterator[Clip]:
-    path = records.find_file(folder, "file_name")
-    assert path is not None
+    for part, path in _files(folder).items():
+        yield from _read_part(folder, part, path)
+
+
+def _read_part(folder: Path, part: str, path: Path) -> Iterator[Clip]:
+    split = split_named(part)
     with parsing(path):
         file = _File.model_validate_json(read_text(path))
         videos: dict[int | None, records.Video] = {video.id: video for video in file.videos}
@@ -59,15 +71,18 @@ def read(folder: Path) -> Iterator[Clip]:
         for image in file.images:
             by_folder[relative_path(image.file_name).parent].append(image)
         for home, images in by_folder.items():
-            frames = [_sample(image, annotations[image.id], file.classes, path) for image in images]
+            frames = [_sample(image, annotations[image.id], file.classes, path, part) for image in images]
             video = videos.get(images[0].video_id, records.Video(id=0))
             if video.stills is None:  # Plain COCO has neither an order nor ids that last.
                 frames.sort(key=lambda frame: natural_key(frame.name))
-            place = folder.joinpath(*(part for part in home.parts if part not in ("/", "..")))
-            yield assemble_clip(place.name, frames, place, video.clip_attributes, video.stills is not False)
+            place = folder.joinpath(part, *(name for name in home.parts if name not in ("/", "..")))
+            attributes = ({"split": split} if split else {}) | video.clip_attributes
+            yield assemble_clip(place.name, frames, place, attributes, video.stills is not False)
 
 
-def _sample(image: _Image, annotations: list[_Annotation], classes: dict[int, str], path: Path) -> Sample:
+def _sample(
+    image: _Image, annotations: list[_Annotation], classes: dict[int, str], path: Path, part: str
+) -> Sample:
     name, size = relative_path(image.file_name), (image.height, image.width)
     ids = assign_ids({index: item.instance_id for index, item in enumerate(annotations)}, f"{path}: {name}")
     entries = [
@@ -75,8 +90,8 @@ def _sample(image: _Image, annotations: list[_Annotation], classes: dict[int, st
         for index, item in enumerate(annotations)
         if (geometry := records.geometry(item.segmentation, item.bbox, size))
     ]
-    listed = ListedFrame(name.stem, find_image(path.parent, name), size, entries)
-    sample = listed.to_sample(path, boxes_only=image.boxes_only)
+    picture = find_image(path.parents[1] if part else path.parent, name, part)
+    sample = ListedFrame(name.stem, picture, size, entries).to_sample(path)
     number = sample.number if image.frame_number is None else image.frame_number
     return replace(sample, number=number, time_seconds=image.time_seconds)
 
@@ -96,7 +111,6 @@ def write(export: Export) -> None:
                 video_id=video_id,
                 frame_number=frame.number,
                 time_seconds=frame.time_seconds,
-                boxes_only=not frame.labelled,
             )
             images.append(image.model_dump(exclude_defaults=True))
             for annotation in found:

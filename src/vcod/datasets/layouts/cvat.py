@@ -8,7 +8,7 @@ from pydantic import FiniteFloat, TypeAdapter
 
 from vcod.datasets.conventions import split_named
 from vcod.datasets.exporting import Annotation, Export, read_contents, split_folder
-from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids, only_boxes
+from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids
 from vcod.datasets.labels import Shape
 from vcod.datasets.model import Clip
 from vcod.datasets.pairing import by_stem
@@ -49,8 +49,8 @@ def read(folder: Path) -> Iterator[Clip]:
             if not 0 <= index < len(frames):
                 raise ValueError(f"a shape is on frame {index}, but there are {len(frames)} frames")
             frames[index].entries.append(Entry(ids[key], track.get("label"), _geometry(shape)))
-    boxes_only, split = only_boxes(frames), split_named(folder.parent.name)
-    samples = (frame.to_sample(path, boxes_only=boxes_only) for frame in frames)
+    split = split_named(folder.parent.name)
+    samples = (frame.to_sample(path) for frame in frames)
     yield assemble_clip(folder.name, samples, folder, {"split": split} if split else {})
 
 

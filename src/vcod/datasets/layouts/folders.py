@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from vcod.datasets.conventions import are_stills, holds_clips, sizes_differ, split_named
+from vcod.datasets.conventions import are_stills, holds_clips, sizes_differ, split_of
 from vcod.datasets.exporting import Export, per_sq_folder
 from vcod.datasets.labels import MaskAndInstances, MaskFile
 from vcod.datasets.model import Clip, Sample
@@ -22,6 +22,10 @@ MASK_FOLDERS = ("gt", "gt_object", "groundtruth", "ground truth", "ground_truth"
 
 def _first(folders: dict[str, Path], names: tuple[str, ...]) -> Path | None:
     return next((folders[name] for name in names if name in folders), None)
+
+
+def mask_folder(folder: Path) -> Path | None:
+    return _first(subfolders(folder), MASK_FOLDERS)
 
 
 def matches(folder: Path) -> bool:
@@ -53,7 +57,7 @@ def _are_stills(folder: Path, images: Path, frames: tuple[Sample, ...]) -> bool:
     # Sets such as CVC-ClinicDB number their stills 1, 2, 3, where frames from a video are padded.
     is_padded = len({len(frame.name) for frame in frames}) == 1 and "00" in frames[0].name
     named_for_stills = images.name.lower() in (*_STILL_IMAGES, "gt_object", "ground truth", "mask", "masks")
-    return (named_for_stills and not is_padded) or are_stills(folder.name, split_named(folder.name), frames)
+    return (named_for_stills and not is_padded) or are_stills(folder.name, split_of(folder), frames)
 
 
 def _cad_clip(folder: Path, images: Path | None, masks: Path) -> Clip:

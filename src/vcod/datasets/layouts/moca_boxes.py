@@ -12,6 +12,7 @@ from vcod.datasets.importing import relative_path
 from vcod.datasets.model import Clip, Sample
 from vcod.datasets.pairing import by_stem, frame_number
 from vcod.datasets.text import parsing, read_text
+from vcod.errors import VcodError
 from vcod.masks import Box
 from vcod.media.listing import natural_key
 
@@ -41,18 +42,18 @@ def read(folder: Path) -> Iterator[Clip]:
 
 
 def _rows(path: Path) -> Iterator[tuple[PurePosixPath, Box | None]]:
-    columns: list[str] = []
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
+    lines = read_text(path).splitlines()
+    start = next((index for index, line in enumerate(lines) if "file_list" in line.lower()), None)
+    if start is None:
+        raise VcodError(f"{path}: no `# CSV_HEADER = ...` line names the columns, such as file_list")
+    delimiter = max(",;\t", key=lines[start].count)
+    columns = [name.rpartition("=")[2].strip(' "').lower() for name in lines[start].split(delimiter)]
+    for number, line in enumerate(lines[start + 1 :], start=start + 2):
         with parsing(f"{path}, line {number}", csv.Error):
-            cells = [cell.strip() for cell in next(csv.reader([line], skipinitialspace=True), [])]
-            if not any(cells):
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            cells = [cell.strip() for cell in cells]
+            if not any(cells) or cells[0].startswith("#"):
                 continue
-            if cells[0].startswith("#"):
-                if "CSV_HEADER" in cells[0]:
-                    columns = [name.strip() for name in ",".join(cells).partition("=")[2].split(",")]
-                continue
-            if not columns:
-                raise ValueError("no `# CSV_HEADER = ...` line names the columns")
             row = dict(zip(columns, cells, strict=False))
             file = json.loads(row["file_list"])[0] if row["file_list"].startswith('["') else row["file_list"]
             if not relative_path(file).parent.name:

@@ -45,9 +45,8 @@ def _frame_ids(names: Iterable[str]) -> dict[str, int]:
 
 def read(folder: Path) -> Iterator[Clip]:
     names = folder / "labels.txt"
-    classes = dict(
-        enumerate(read_text(names).splitlines() if names.is_file() else _STANDARD_CLASSES, start=1)
-    )
+    listed = read_text(names).splitlines() if names.is_file() else _STANDARD_CLASSES
+    classes = dict(enumerate(map(str.strip, listed), start=1))
     split = split_named(folder.name)
     for path in list_entries(folder / "instances_txt"):
         if path.suffix == ".txt" and (frames := list(_samples(path, classes))):
@@ -79,7 +78,7 @@ def _samples(path: Path, classes: dict[int, str]) -> Iterator[Sample]:
             for line in found
         ]
         listed = ListedFrame(image.stem if image else f"{number:05d}", image, size, entries)
-        yield listed.to_sample(path, boxes_only=False)
+        yield listed.to_sample(path)
 
 
 def write(export: Export) -> None:

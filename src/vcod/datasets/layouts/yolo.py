@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, FiniteFloat, TypeAdapter
 
 from vcod.datasets.conventions import split_named
 from vcod.datasets.exporting import UNNAMED_CLASS, Annotation, Export, read_contents, split_folder
-from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids, only_boxes
-from vcod.datasets.model import Clip
-from vcod.datasets.pairing import by_stem
+from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids
+from vcod.datasets.model import Clip, Sample
+from vcod.datasets.pairing import by_stem, frame_number
 from vcod.datasets.shapes import Polygon
 from vcod.datasets.text import parsing, read_text, write_lines
 from vcod.masks import Box
@@ -54,17 +54,18 @@ def read(folder: Path) -> Iterator[Clip]:
             below = home.relative_to(images)
             if not home.is_dir() or any(is_litter(Path(part)) for part in below.parts):
                 continue
-            files = {image: labels / below / f"{stem}.txt" for stem, image in by_stem(home).items()}
-            frames = {file: _read_frame(image, file, classes) for image, file in files.items()}
-            boxes_only = only_boxes(frames.values())
+            samples = [_read_frame(image, labels / below, classes) for image in by_stem(home).values()]
             place = labels.parent / below
             split = split_named(next(iter(place.relative_to(folder).parts), ""))
-            if samples := [frame.to_sample(file, boxes_only=boxes_only) for file, frame in frames.items()]:
+            if samples:
                 yield assemble_clip(place.name, samples, place, {"split": split} if split else {})
 
 
-def _read_frame(image: Path, labels: Path, classes: dict[int, str]) -> ListedFrame:
-    """To YOLO, an image without a label file shows nothing."""
+def _read_frame(image: Path, folder: Path, classes: dict[int, str]) -> Sample:
+    """To YOLO, an image without a label file shows nothing. With no folder of them, it was never labelled."""
+    if not folder.is_dir():
+        return Sample(image.stem, image, number=frame_number(image.stem))
+    labels = folder / f"{image.stem}.txt"
     height, width = image_size(image)
     lines = read_text(labels).splitlines() if labels.is_file() else []
     rows = {number: line.split() for number, line in enumerate(lines, start=1) if line.strip()}
@@ -82,7 +83,7 @@ def _read_frame(image: Path, labels: Path, classes: dict[int, str]) -> ListedFra
             entries.append(
                 Entry(object_id, classes[int(index)], box if len(values) == 4 else Polygon(tuple(pixels)))
             )
-    return ListedFrame(image.stem, image, (height, width), entries)
+    return ListedFrame(image.stem, image, (height, width), entries).to_sample(labels)
 
 
 def write(export: Export) -> None:

@@ -21,7 +21,6 @@ class _Video(records.Video):
     file_names: list[str] = Field(min_length=1)
     height: int
     width: int
-    boxes_only: bool = False
 
 
 class _Track(records.Record):
@@ -70,7 +69,7 @@ def _samples(video: _Video, tracks: list[_Track], classes: dict[int, str], path:
             if geometry := records.geometry(track.segmentations[index], box, size):
                 entries.append(Entry(ids[n], classes.get(track.category_id), geometry))
         listed = ListedFrame(name.stem, find_image(path.parent, name), size, entries)
-        yield listed.to_sample(path, boxes_only=video.boxes_only)
+        yield listed.to_sample(path)
 
 
 class _Written(NamedTuple):
@@ -104,7 +103,7 @@ def write(export: Export) -> None:
 def _write_frame(export: Export, clip: Clip, frame: Sample) -> _Written:
     height, width, found = read_contents(clip, frame)
     return _Written(
-        {"height": height, "width": width} | ({} if frame.labelled else {"boxes_only": True}),
+        {"height": height, "width": width},
         export.copy_image(frame, f"JPEGImages/{clip.name}").removeprefix("JPEGImages/"),
         {(item.object_id, item.category): records.describe(item) for item in found},
     )
