@@ -18,6 +18,8 @@ def test_the_page_shows_tables_and_figures_with_names_as_text(tmp_path):
         assert "<script>$x^$" in page.locator("#clips").inner_text()
         assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
     assert "'=a&b" in (tmp_path / "report/clips.csv").read_text(encoding="utf-8")
+    figures = "".join(path.read_text(encoding="utf-8") for path in report.page.parent.rglob("*.svg"))
+    assert ">owl_4.1</text>" in figures  # As text, which a browser can draw in any script.
 
 
 def test_a_report_replaces_only_a_report(tmp_path):

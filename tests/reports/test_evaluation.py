@@ -9,6 +9,7 @@ from markupsafe import escape
 from tests.browser import opened
 from tests.evaluation.folders import write_clips, write_predictions
 from vcod import evaluate
+from vcod.reports.eval_plots import curves_figure
 
 AWKWARD = "=<b>a_1</b> | 5% $x^$ & *y*"
 FIXTURE = Path(__file__).with_name("scores-v1.json")
@@ -65,3 +66,9 @@ def test_report_in_a_browser(tmp_path):
         links = page.locator("a").evaluate_all("links => links.map(link => link.getAttribute('href'))")
     assert links and all((tmp_path / "gt" / link).is_file() for link in links)
     assert evaluate(tmp_path / "gt", tmp_path / "0", report=tmp_path / "gt").selection.frame_count == 5
+
+
+def test_precision_does_not_dive_at_thresholds_that_nothing_reaches(tmp_path):
+    line = curves_figure(write_scores(tmp_path, "base")).axes[0].lines[0]
+    assert 200 < len(line.get_ydata()) < 256
+    assert line.get_ydata()[-1] > 0

@@ -34,7 +34,8 @@ def curves_figure(evaluation: Evaluation) -> Figure | None:
             "color": _colour(index),
             "linestyle": _DASHES[(index + index // len(COLOURS)) % len(_DASHES)],
         }
-        panels[0].plot(curve["recall"], curve["precision"], **style)
+        reached = curve["recall"] > 0  # Precision means nothing at thresholds that no pixel reaches.
+        panels[0].plot(curve["recall"][reached], curve["precision"][reached], **style)
         panels[1].plot(THRESHOLDS, curve["dice"], **style)
         panels[2].plot(THRESHOLDS, curve["e_measure"], **style)
     _add_legend(figure, panels[0].lines, evaluation)

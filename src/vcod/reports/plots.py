@@ -44,6 +44,7 @@ def paper_style() -> AbstractContextManager[None]:
             "text.usetex": False,
             "text.parse_math": False,  # A clip or method named with dollar signs is text.
             "pdf.fonttype": 42,  # Publishers refuse Type 3 fonts.
+            "svg.fonttype": "none",  # The browser has fonts for scripts that Matplotlib's lacks.
             "svg.hashsalt": "vcod",  # The same data gives the same file.
         }
     )
