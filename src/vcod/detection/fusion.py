@@ -13,7 +13,7 @@ from vcod.masks.boxes import Box
 from vcod.tracking.segments import Segment, sigmoid
 from vcod.tracking.windows import enclosing
 
-_DETECTOR_SHARE = 0.5
+_DETECTOR_SHARE = 1 / 3
 _SUREST_LOGIT = 6
 
 

@@ -12,14 +12,14 @@ from vcod.detection.evidence import Candidate, Evidence, overlap
 from vcod.detection.observer import Observer, chance
 from vcod.detection.parts import Parts
 from vcod.masks.boxes import Box
-from vcod.tracking import Prompt, Segmenter
+from vcod.tracking import Click, Prompt, Segmenter
 from vcod.tracking.segments import Segment
 from vcod.tracking.windows import whole, window_around
 
 # In object lengths. The object then covers a few percent of the window, which the detector knows best.
 _CLOSE_MARGIN = 1.5
 # A window larger than this share of the frame shows the detector nothing new.
-_LARGEST_CLOSE_SHARE = 0.4
+_LARGEST_CLOSE_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,11 @@ class Examiner:
         """The tracker's best reading of what the detector saw."""
         if seen.box is None:
             return None
-        readings = self.segmenter.segment(evidence.pixels, Prompt(box=seen.box, hint=seen.probability()))
+        # Given the detector's map itself, the tracker copies its blunt edges and fills the gaps between legs.
+        depth = cv2.distanceTransform(np.pad(seen.mask()[seen.box.window], 1).view(np.uint8), cv2.DIST_L2, 3)
+        x, y = cv2.minMaxLoc(depth)[3]
+        prompt = Prompt(box=seen.box, clicks=(Click(seen.box.x + x - 1, seen.box.y + y - 1),))
+        readings = self.segmenter.segment(evidence.pixels, prompt)
         sightings = (self.examine(evidence, reading, seen) for reading in readings)
         return max(sightings, key=lambda sighting: sighting.agreement * sighting.tracked.quality)
 
