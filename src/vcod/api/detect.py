@@ -65,7 +65,7 @@ def detect(
     stills: bool = False,
     weights: str | Path = "small",
     backbone: str | Path | None = None,
-    tracker: str | Path = "tiny",
+    tracker: str | Path = "small",
     device: str = "auto",
     threshold: float = 0.5,
     ignore: Sequence[tuple[float, float, float, float]] = (),

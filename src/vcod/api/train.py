@@ -15,10 +15,11 @@ from vcod.datasets import open_dataset
 from vcod.errors import VcodError
 from vcod.files import replacing
 from vcod.models.architecture import PRESETS, Architecture
-from vcod.models.checkpoint import WEIGHTS_FILE, open_checkpoint
+from vcod.models.checkpoint import WEIGHTS_FILE, open_checkpoint, save_checkpoint
 from vcod.models.devices import choose_device
 from vcod.models.oscnet import OSCNet
 from vcod.progress import Progress, silent
+from vcod.training.calibration import calibrate_presence
 from vcod.training.loop import STATE_FILE, fit
 from vcod.training.pictures import split_pools
 from vcod.training.preparation import prepare_examples
@@ -35,7 +36,7 @@ _WORK_FOLDER = ".examples"
 class TrainingResult:
     weights: Path
     validation_iou: float
-    """Of the saved weights, on augmented pictures that training never saw."""
+    """Of the best epoch, on augmented pictures that training never saw."""
     history: list[dict[str, float]]
     """A row per epoch: `epoch`, `loss` and `validation_iou`."""
 
@@ -88,10 +89,13 @@ def train(
     _claim_folder(out, description, resume)
 
     work = out / _WORK_FOLDER
-    examples = prepare_examples(
+    training, validation = prepare_examples(
         network.to(device), *pools, recipe, work, Path(feature_cache or work), progress
     )
-    history = fit(network, *examples, recipe, out, progress)
+    history = fit(network, training, validation, recipe, out, progress)
+    best = open_checkpoint(out).load().to(device)
+    calibrate_presence(best, validation)
+    save_checkpoint(best, out / WEIGHTS_FILE)
     shutil.rmtree(work)
     return TrainingResult(out / WEIGHTS_FILE, max(row["validation_iou"] for row in history), history)
 

@@ -32,7 +32,7 @@ def detect(
     ] = None,
     tracker: Annotated[
         str, typer.Option(metavar="M", help="For best: tiny, small, large or a SAM 2.1 folder.")
-    ] = "tiny",
+    ] = "small",
     device: Annotated[str, typer.Option(metavar="D", help="auto, cpu, cuda or mps.")] = "auto",
     threshold: Annotated[
         float, typer.Option(metavar="P", help="The probability from which a pixel is part of an object.")

@@ -10,7 +10,7 @@ from vcod.tracking import Follower
 # An animal may give itself away on few frames, so a guess is judged by its best ones.
 _TELLING_SHARE, _FEWEST_TELLING = 0.25, 3
 # The tracker is corrected when the models differ on this many frames in a row, with the detector sure.
-_DRIFT_FRAMES, _DRIFT_OVERLAP, _SURE = 2, 0.55, 0.7
+_DRIFT_FRAMES, _DRIFT_OVERLAP, _SURE = 2, 0.3, 0.7
 _LOST_FRAMES = 12
 _REPEATED_FRAMES, _SAME_OVERLAP = 3, 0.4
 _EXPLAINED_SHARE = 0.25
@@ -78,6 +78,8 @@ class Hypothesis:
                 if other and other.worth > sighting.worth:
                     sighting = other
                     follower.anchor(evidence.pixels, other.tracked)
+            elif examiner.parts.reanchoring and min(sighting.agreement, sighting.tracked.quality) > _SURE:
+                follower.trust_latest()
             self.sightings[evidence] = sighting
             missing = 0 if sighting.tracked.is_present else missing + 1
             repeated = repeated + 1 if any(other.coincides(evidence, sighting) for other in others) else 0

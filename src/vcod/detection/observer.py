@@ -67,7 +67,9 @@ class Observer:
         pixels = resize(crop, architecture.input_size(*crop.shape[:2]))
         cues = still_cues(thumbnail(pixels))
         on_cues = window.rescaled(observation.frame.pixels.shape, observation.cues.shape)
-        cues[MOTION_CHANNELS] = cv2.resize(observation.cues[on_cues.window], cues.shape[1::-1])[MOTION_CHANNELS]
+        cues[MOTION_CHANNELS] = cv2.resize(observation.cues[on_cues.window], cues.shape[1::-1])[
+            MOTION_CHANNELS
+        ]
         logits, presence, _ = self.runtime.step(pixels, cues, ())
         return logits, presence
 

@@ -75,7 +75,8 @@ def _follow(
     """Both ways from the anchor, unless the first few frames each way speak against it."""
     index = frames.index(start)
     passes = [frames[index + 1 :], frames[:index][::-1] if examiner.parts.backward_pass else []]
-    followers = [Follower(examiner.segmenter, start.pixels, anchor.tracked) for _ in passes]
+    # Finding an object anew is left to the detector, which is less easily taken in by a look-alike.
+    followers = [Follower(examiner.segmenter, start.pixels, anchor.tracked, searches=False) for _ in passes]
     hypothesis.sightings[start] = anchor
     for follower, ahead in zip(followers, passes, strict=True):
         hypothesis.extend(examiner, follower, ahead[:_TRIAL_FRAMES], others)

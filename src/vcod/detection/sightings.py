@@ -66,24 +66,14 @@ class Examiner:
         return Sighting(tracked, region, seen, agreement, support)
 
     def look(self, evidence: Evidence, box: Box, region: Mask) -> Segment:
-        """What the detector sees that touches a region, from close up if the region is small."""
-        shape = evidence.pixels.shape[:2]
-        window = window_around(box, shape, _CLOSE_MARGIN)
-        if self.parts.closer_look and window.area < _LARGEST_CLOSE_SHARE * shape[0] * shape[1]:
-            logits, presence = self.observer.look_closer(evidence.observation, window)
-        else:
-            window, logits, presence = (
-                whole(shape),
-                evidence.observation.logits,
-                evidence.observation.presence,
-            )
-        near = cv2.resize(
-            region[window.rescaled(shape, region.shape).window].astype(np.float32), logits.shape[::-1]
-        )
-        _, labels = cv2.connectedComponents((logits > 0).view(np.uint8))
-        elsewhere = (labels > 0) & ~np.isin(labels, labels[near > 0])
-        logits = np.where(elsewhere, -logits, logits)
-        return Segment(shape, window, logits, _certainty(logits), chance(presence))
+        """What the detector sees that touches a region: from close up if it is small and that shows it."""
+        observation, frame = evidence.observation, whole(evidence.pixels.shape)
+        window = window_around(box, evidence.pixels.shape, _CLOSE_MARGIN)
+        if self.parts.closer_look and window.area < _LARGEST_CLOSE_SHARE * frame.area:
+            close = _touching(evidence, region, window, *self.observer.look_closer(observation, window))
+            if close.is_present:
+                return close
+        return _touching(evidence, region, frame, observation.logits, observation.presence)
 
     def outline(self, evidence: Evidence, seen: Segment) -> Sighting | None:
         """The tracker's best reading of what the detector saw."""
@@ -95,12 +85,19 @@ class Examiner:
         prompt = Prompt(box=seen.box, clicks=(Click(seen.box.x + x - 1, seen.box.y + y - 1),))
         readings = self.segmenter.segment(evidence.pixels, prompt)
         sightings = (self.examine(evidence, reading, seen) for reading in readings)
-        return max(sightings, key=lambda sighting: sighting.agreement * sighting.tracked.quality)
+        return max(sightings, key=lambda sighting: sighting.worth)
 
     def verify(self, candidate: Candidate) -> Segment:
         return self.look(candidate.evidence, candidate.box, candidate.region)
 
 
-def _certainty(logits: Floats) -> float:
-    """The IoU of the mask's sure core with its generous outline."""
-    return overlap(logits > 1, logits > -1)
+def _touching(evidence: Evidence, region: Mask, window: Box, logits: Floats, presence: float) -> Segment:
+    """The detector's answer for a window, without the objects that lie clear of a region."""
+    shape = evidence.pixels.shape[:2]
+    near = cv2.resize(
+        region[window.rescaled(shape, region.shape).window].astype(np.float32), logits.shape[::-1]
+    )
+    _, labels = cv2.connectedComponents((logits > 0).view(np.uint8))
+    logits = np.where((labels > 0) & ~np.isin(labels, labels[near > 0]), -logits, logits)
+    # A crisp map's sure core is nearly all of its generous outline.
+    return Segment(shape, window, logits, overlap(logits > 1, logits > -1), chance(presence))

@@ -31,7 +31,7 @@ class WholeClipDetector:
     def __init__(
         self,
         observer: Observer,
-        tracker: str | Path = "tiny",
+        tracker: str | Path = "small",
         ignored: Sequence[Box] = (),
         parts: Parts | None = None,
     ) -> None:

@@ -100,6 +100,9 @@ class Presence(nn.Module):
         self.scene = nn.LayerNorm(inputs)
         self.judge = nn.Sequential(nn.Linear(2 * width + inputs + 1, width), nn.GELU(), nn.Linear(width, 1))
 
+    def lower(self, logits: float) -> None:
+        self.get_parameter("judge.2.bias").data -= logits
+
     def forward(self, features: Tensor, logits: Tensor, level: Tensor) -> Tensor:
         cells, scores = self.norm(features).flatten(1, 2), logits.flatten(2).float()
         best = (scores.softmax(-1) @ cells.float())[:, 0]

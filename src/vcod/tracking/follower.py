@@ -19,6 +19,8 @@ _SURE = 0.9
 # Confidence below this share of the last sighting's suggests that the object is elsewhere.
 _FAINT_SHARE = 0.6
 _SEARCH_MARGIN = 4
+# A mask that the model itself expects to be more wrong than right would teach later frames its mistake.
+_LEAST_MEMORABLE_QUALITY = 0.5
 
 
 class Follower:
@@ -51,6 +53,10 @@ class Follower:
             self._likeness = self._memorised = Likeness(pixels, self.latest)
             self._last_confidence, self._frames_missing = self.latest.confidence, 0
         return self.latest
+
+    def trust_latest(self) -> None:
+        """Hold on to the object as it now looks, instead of as it first looked. For a mask known to be good."""
+        self._memory.trust_latest()
 
     def step(self, pixels: Pixels) -> Segment:
         """The object on the next frame."""
@@ -101,7 +107,7 @@ class Follower:
             return
         likeness = Likeness(pixels, segment)
         # Frames of a still object hold no news. Memorising them would copy each mask's errors into the next.
-        if not self._memorised.confirms(pixels, segment):
+        if segment.quality >= _LEAST_MEMORABLE_QUALITY and not self._memorised.confirms(pixels, segment):
             self._memory.add(answer)
             self._memorised = likeness
         if segment.presence >= _SURE:

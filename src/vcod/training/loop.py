@@ -36,13 +36,13 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def _predict(network: OSCNet, batch: Batch, decoder_only: bool) -> Outputs:
+def predict(network: OSCNet, batch: Batch, decoder_only: bool = False) -> Outputs:
     device = network.mean.device
     with torch.autocast(device.type, torch.bfloat16, enabled=_fastest_dtype(device) == torch.bfloat16):
         return batch.predict(network, decoder_only=decoder_only)
 
 
-def _load(
+def load_batches(
     network: OSCNet, groups: list[list[Stored]], still_share: float, rng: np.random.Generator
 ) -> Iterator[Batch]:
     dtype = _fastest_dtype(network.mean.device)
@@ -75,8 +75,8 @@ def validate(network: OSCNet, examples: list[Stored], decoder_only: bool) -> flo
     network.eval()
     rng = np.random.default_rng(0)
     scores = []
-    for batch in _load(network, group_into_batches(examples, 8, rng), 0, rng):
-        outputs = _predict(network, batch, decoder_only)
+    for batch in load_batches(network, group_into_batches(examples, 8, rng), 0, rng):
+        outputs = predict(network, batch, decoder_only)
         found = (outputs.maps[0] > 0) & (outputs.presence > 0)[:, None, None, None]
         truth = batch.target > 0.5
         both, either = (found & truth).sum((1, 2, 3)), (found | truth).sum((1, 2, 3))
@@ -110,13 +110,13 @@ def fit(
         decoder_only = epoch < decoder_epochs
         network.train()
         losses = []
-        for step, batch in enumerate(_load(network, groups, recipe.still_share, rng)):
+        for step, batch in enumerate(load_batches(network, groups, recipe.still_share, rng)):
             share = _learning_rate_share(epoch + (step + 0.5) / len(groups), decoder_epochs, recipe.epochs)
             for settings in (group for optimizer in optimizers for group in optimizer.param_groups):
                 settings["lr"] = share * (
                     recipe.decoder_learning_rate if decoder_only else recipe.learning_rate
                 )
-            loss = oscnet_loss(_predict(network, batch, decoder_only), batch.target)
+            loss = oscnet_loss(predict(network, batch, decoder_only), batch.target)
             losses.append(loss.item())
             if not math.isfinite(losses[-1]):
                 raise VcodError(f"the loss became {losses[-1]} in epoch {epoch + 1}: lower the learning rate")

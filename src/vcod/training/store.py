@@ -21,6 +21,7 @@ class Stored:
     size: tuple[int, ...]
     two_frames: bool
     needs_motion: bool
+    is_empty: bool
     features: tuple[Path, ...]
     """Of the current frame, then of any previous one. Without them, `path` holds the frames."""
 
@@ -34,7 +35,8 @@ def _store(folder: Path, cache: FeatureCache | None, index: int, make: Callable[
     path = folder / f"{index}.safetensors"
     save_file(arrays, path)
     features = tuple(map(cache.put, frames)) if cache else ()
-    return Stored(path, example.current.shape, len(frames) == 2, example.needs_motion, features)
+    two_frames, is_empty = len(frames) == 2, not example.target.any()
+    return Stored(path, example.current.shape, two_frames, example.needs_motion, is_empty, features)
 
 
 def store_examples(
