@@ -8,7 +8,8 @@ import numpy as np
 from vcod.detection.evidence import Evidence
 from vcod.detection.hypothesis import Hypothesis
 
-LEAST_SCORE = 0.4
+# From `benchmarks/best_mode.py fit`: 19 of 20 hidden animals score more, and 50 of 54 empty clips less.
+LEAST_SCORE = 0.5
 # The detector's belief is in the whole frame, so beside a real object any blob borrows it.
 _LEAST_SHARE_OF_BEST = 0.7
 _NEIGHBOURS = 2

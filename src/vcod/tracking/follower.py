@@ -55,7 +55,7 @@ class Follower:
         return self.latest
 
     def trust_latest(self) -> None:
-        """Hold on to the object as it now looks, instead of as it first looked. For a mask known to be good."""
+        """Hold on to how the object looks now, not how it first looked. For a mask known to be good."""
         self._memory.trust_latest()
 
     def step(self, pixels: Pixels) -> Segment:
