@@ -24,6 +24,8 @@ from vcod.overlap import reading_ahead
 
 # Enough for a window of a few object lengths, at a third of a frame's cost.
 _CLOSE_SIDE = 280
+# About the median in the training stills.
+_USUAL_OBJECT_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,8 @@ class Observer:
         with reading_ahead(self._prepare(frames, stills)) as prepared:
             for frame, pixels, cues, starts_scene in prepared:
                 logits, presence, memory = self.runtime.step(pixels, cues, () if starts_scene else memory)
+                if stills:
+                    logits, presence = self._with_second_opinion(frame, logits, presence)
                 yield Observation(frame, logits, presence, cues, starts_scene)
 
     def look_closer(self, observation: Observation, window: Box) -> tuple[Floats, float]:
@@ -72,6 +76,18 @@ class Observer:
         ]
         logits, presence, _ = self.runtime.step(pixels, cues, ())
         return logits, presence
+
+    def _with_second_opinion(self, frame: Frame, logits: Floats, presence: float) -> tuple[Floats, float]:
+        """A still has no motion to vouch for it. What is really there is also there mirrored and smaller."""
+        size = self.checkpoint.architecture.input_size(*frame.pixels.shape[:2])
+        pixels = cv2.flip(resize(frame.pixels, size), 1)
+        second = self.runtime.step(pixels, still_cues(thumbnail(pixels)), ())
+        mirrored = cv2.resize(cv2.flip(second.logits, 1), logits.shape[::-1])
+        # A picture has many more places for a small false blob than for a large one, so the odds are
+        # divided by how many patches like the one that both looks agree on fit in a usual object.
+        agreed_share = max(float(np.mean((logits > 0) & (mirrored > 0))), 1 / logits.size)
+        doubt = max(0, math.log(_USUAL_OBJECT_SHARE / agreed_share))
+        return (2 * logits + mirrored) / 3, (presence + second.presence) / 2 - doubt
 
     def _prepare(self, frames: Iterable[Frame], stills: bool) -> Iterator[tuple[Frame, Pixels, Pixels, bool]]:
         """Each frame with the network's input, its cues, and whether it starts a scene."""
