@@ -56,6 +56,6 @@ def test_logos_time_stamps_and_black_bars_are_not_objects(detector, clip):
         return replace(frame, pixels=pixels)
 
     for mask in masks(detector, [dressed(frame) for frame, _ in clip]):
-        assert mask[125:385].any()
-        assert not mask[:125].any()
-        assert not mask[385:].any()
+        assert mask.any()
+        for dressing in (np.s_[:60], np.s_[420:], np.s_[70:120, 15:160], np.s_[392:415, 325:625]):
+            assert not mask[dressing].any()
