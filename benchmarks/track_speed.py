@@ -10,13 +10,13 @@ memory fills over seven frames, and its time is that of its last three. vcod's t
 import argparse
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 import psutil
+from timing import VCOD
 
 from vcod.arrays import Mask, Pixels
 from vcod.datasets.synthetic.demo import hidden_lizard
@@ -27,7 +27,6 @@ from vcod.models.sam2.runtime import MODELS
 from vcod.tracking import Segmenter
 from vcod.tracking.windows import resized
 
-VCOD = Path(sys.executable).with_name("vcod")
 FPS = 6
 STOCK_SIZE = 1024
 

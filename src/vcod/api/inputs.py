@@ -15,10 +15,11 @@ from vcod.api.input_names import name_clips
 from vcod.api.input_search import Failure as Failure
 from vcod.api.input_search import Footage, absolute, search
 from vcod.errors import VcodError
+from vcod.files import PathLike
 from vcod.media.sequence import ArraySource
 from vcod.media.source import Source
 
-Input: TypeAlias = str | os.PathLike[str] | NDArray[np.uint8] | Source
+Input: TypeAlias = PathLike | NDArray[np.uint8] | Source
 """A video, an image, a folder, a data set, or RGB pixels shaped ([frames,] height, width, 3)."""
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcod.errors import VcodError
+from vcod.files import PathLike
 from vcod.masks import MAX_ID, VOID, Box, Instances, foreground, object_ids, read_instances
 from vcod.tracking.prompts import Click, Prompt
 from vcod.tracking.propagation import Prompts
@@ -24,7 +25,7 @@ class Mark:
 
     frame: int
     """The source frame number. In a folder, it is the number in the file's name."""
-    mask: str | os.PathLike[str] | NDArray[Any] | None = None
+    mask: PathLike | NDArray[Any] | None = None
     """A file, or an array of booleans or of ids. An empty mask says that the object is not there."""
     box: tuple[float, float, float, float] | None = None
     """x, y, width and height."""

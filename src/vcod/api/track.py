@@ -1,7 +1,6 @@
 """Following marked objects, from input to report."""
 
 import logging
-import os
 import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from vcod.api.marks import Mark, blaming, gather_prompts
 from vcod.detection.findings import Findings, clock_seconds
 from vcod.detection.objects import Blob
 from vcod.errors import VcodError
+from vcod.files import PathLike
 from vcod.masks import Instances, write_instances
 from vcod.media.frame import Frame
 from vcod.media.sampling import check_fps
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 def track(
     clip: Input | Iterable[Input],
-    out: str | os.PathLike[str],
+    out: PathLike,
     marks: Iterable[Mark],
     *,
     fps: float | Literal["all"] = DEFAULT_FPS,

@@ -14,6 +14,7 @@ from vcod.datasets.importing import blanks_as_boxes
 from vcod.datasets.layouts import coco, cvat, davis, folders, moca_boxes, mots, msvcod, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset
 from vcod.errors import VcodError
+from vcod.files import PathLike
 from vcod.media.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_entries, natural_key
 
 _LAYOUTS = (msvcod, davis, moca_boxes, folders, ytvis, coco, yolo, mots, cvat)
@@ -36,7 +37,7 @@ def is_dataset(path: Path) -> bool:
     return bool(next(found, None)) and all(found)
 
 
-def open_dataset(path: str | os.PathLike[str], attributes: str | os.PathLike[str] | None = None) -> Dataset:
+def open_dataset(path: PathLike, attributes: PathLike | None = None) -> Dataset:
     """List the clips in any known layout, at `path` or a few folders below it.
 
     `attributes` is a CSV file of clip attributes, to use after any `attributes.csv` in the folder itself.

@@ -55,9 +55,7 @@ def _logits_over(segment: Segment, window: Box) -> Floats:
     )
     size = int(window.width), int(window.height)
     logits = cv2.warpAffine(segment.logits, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-    outside = np.ones(logits.shape, bool)
-    outside[segment.window._replace(x=segment.window.x - window.x, y=segment.window.y - window.y).window] = (
-        False
-    )
-    logits[outside] = -_SUREST_LOGIT
-    return logits.clip(-_SUREST_LOGIT, _SUREST_LOGIT)
+    seen = segment.window._replace(x=segment.window.x - window.x, y=segment.window.y - window.y).window
+    bounded = np.full_like(logits, -_SUREST_LOGIT)
+    bounded[seen] = logits[seen].clip(-_SUREST_LOGIT, _SUREST_LOGIT)
+    return bounded
