@@ -30,6 +30,27 @@ def decode_rle(rle: Rle) -> Mask:
     return np.ascontiguousarray(from_runs(_unpack(rle["counts"]), width, height).T)
 
 
+def rle_area(rle: Rle) -> int:
+    return int(coco.area(rle))
+
+
+def rle_iou(first: Rle, second: Rle) -> float:
+    """Two empty masks agree, so theirs is 1."""
+    union = rle_area(merge_rles(first, second, intersect=False))
+    return rle_area(merge_rles(first, second, intersect=True)) / union if union else 1.0
+
+
+def merge_rles(first: Rle, second: Rle, *, intersect: bool) -> Rle:
+    """The AND or the OR of two masks of one size, without decoding them."""
+    merged = coco.merge([first, second], intersect)
+    return {"size": first["size"], "counts": merged["counts"].decode("ascii")}
+
+
+def empty_rle(height: int, width: int) -> Rle:
+    packed = coco.frPyObjects({"size": [height, width], "counts": [height * width]}, height, width)
+    return {"size": [height, width], "counts": packed["counts"].decode("ascii")}
+
+
 def to_runs(mask: Mask) -> list[int]:
     """Lengths of the alternating runs along rows, background first, so the first may be 0."""
     flat = mask.ravel()

@@ -1,0 +1,137 @@
+"""From rows to records."""
+
+import json
+from collections import Counter, defaultdict
+from sqlite3 import Connection, Row
+
+from vcod.masks import Rle
+from vcod.media.listing import natural_key
+from vcod.project.errors import NotFoundError
+from vcod.project.records import (
+    Clip,
+    ClipProgress,
+    ClipState,
+    Direction,
+    Frame,
+    Label,
+    Origin,
+    PersonProgress,
+    Review,
+    Trace,
+)
+
+_ON_FRAMES = "SELECT t.*, height, width FROM frames JOIN {} t ON frame_id = id WHERE "
+_LABELS, _TRACES = _ON_FRAMES.format("labels"), _ON_FRAMES.format("traces")
+
+
+def clip(connection: Connection, clip_id: int) -> Clip:
+    return _clip(_one(connection, "clip", clip_id))
+
+
+def frame(connection: Connection, frame_id: int) -> Frame:
+    return _frame(_one(connection, "frame", frame_id))
+
+
+def frames(connection: Connection, clip_id: int) -> tuple[Frame, ...]:
+    rows = connection.execute("SELECT * FROM frames WHERE clip_id = ? ORDER BY id", (clip_id,))
+    return tuple(map(_frame, rows))
+
+
+def objects(connection: Connection, clip_id: int) -> dict[int, str | None]:
+    query = "SELECT object_id, category FROM objects WHERE clip_id = ? ORDER BY object_id"
+    return dict(connection.execute(query, (clip_id,)))
+
+
+def check_object(connection: Connection, clip_id: int, object_id: int) -> None:
+    if object_id not in objects(connection, clip_id):
+        raise NotFoundError(f"clip {clip(connection, clip_id).name!r} has no object {object_id}")
+
+
+def labels_on(connection: Connection, frame_id: int) -> dict[int, Label]:
+    rows = connection.execute(_LABELS + "id = ? ORDER BY object_id", (frame_id,))
+    return {row["object_id"]: _label(row) for row in rows}
+
+
+def state(connection: Connection, clip_id: int, with_traces: bool) -> ClipState:
+    labels = map(_label, connection.execute(_LABELS + "clip_id = ?", (clip_id,)))
+    traces = map(_trace, connection.execute(_TRACES + "clip_id = ?", (clip_id,)) if with_traces else ())
+    return ClipState(
+        clip(connection, clip_id),
+        frames(connection, clip_id),
+        objects(connection, clip_id),
+        {(label.frame_id, label.object_id): label for label in labels},
+        {(trace.frame_id, trace.object_id, trace.direction): trace for trace in traces},
+        *versions(connection, clip_id),
+    )
+
+
+def versions(connection: Connection, clip_id: int) -> tuple[int, int]:
+    clip(connection, clip_id)
+    query = "SELECT version, keyframes_version FROM tallies WHERE clip_id = ?"
+    return tuple(connection.execute(query, (clip_id,)).fetchone())
+
+
+def progress(connection: Connection) -> list[ClipProgress]:
+    rows = connection.execute("SELECT * FROM clips JOIN tallies ON clip_id = id")
+    counts = ClipProgress.__match_args__[1:]
+    found = (ClipProgress(_clip(row), *(row[name] for name in counts)) for row in rows)
+    return sorted(found, key=lambda item: natural_key(item.clip.name))
+
+
+def people(connection: Connection) -> list[PersonProgress]:
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    query = "SELECT author, reviewer, origin, review, count(*) FROM labels GROUP BY 1, 2, 3, 4"
+    for author, reviewer, origin, review, number in connection.execute(query):
+        if origin != Origin.MODEL:
+            counts[author].update({origin: number, review: number})
+        if reviewer:
+            counts[reviewer]["reviewed"] += number
+    query = (
+        "SELECT assignee, approved = frames FROM clips JOIN tallies ON clip_id = id WHERE assignee NOTNULL"
+    )
+    for assignee, is_finished in connection.execute(query):
+        counts[assignee].update(assigned=1, finished=is_finished)
+    order = (
+        Origin.DRAWN,
+        Origin.CHOSEN,
+        Review.APPROVED,
+        Review.SENT_BACK,
+        "reviewed",
+        "assigned",
+        "finished",
+    )
+    return [
+        PersonProgress(name, *(counts[name][key] for key in order))
+        for name in sorted(counts, key=natural_key)
+    ]
+
+
+def _one(connection: Connection, kind: str, number: int) -> Row:
+    query = f"SELECT * FROM {kind}s WHERE id = ?"
+    if not 0 < number < 2**63 or not (row := connection.execute(query, (number,)).fetchone()):
+        raise NotFoundError(f"the project has no {kind} {number}")
+    return row
+
+
+def _clip(row: Row) -> Clip:
+    return Clip(row["id"], row["name"], bool(row["stills"]), json.loads(row["attributes"]), row["assignee"])
+
+
+def _frame(row: Row) -> Frame:
+    return Frame(**{**row, "excluded": bool(row["excluded"])})
+
+
+def _label(row: Row) -> Label:
+    fields = dict(zip(row.keys()[:-3], row, strict=False))  # Without the parts of the RLE.
+    fields.update(origin=Origin(row["origin"]), review=Review(row["review"]))
+    fields.update(is_keyframe=bool(row["is_keyframe"]))
+    return Label(**fields, rle=_rle(row))
+
+
+def _trace(row: Row) -> Trace:
+    direction = Direction(row["direction"])
+    return Trace(row["frame_id"], row["object_id"], direction, row["basis"], _rle(row), row["confidence"])
+
+
+def _rle(row: Row) -> Rle:
+    return {"size": [row["height"], row["width"]], "counts": row["counts"]}
