@@ -29,8 +29,8 @@ from vcod.detection.parts import Parts
 from vcod.detection.whole_clip import WholeClipDetector
 from vcod.media.frame import Frame
 from vcod.media.images import read_image
-from vcod.training.pictures import split_pools
 from vcod.training.recipe import Recipe
+from vcod.training.splits import split_pools
 
 Footage = list[tuple[Frame, np.ndarray]]
 FRAMES = 8
@@ -105,7 +105,9 @@ def empty(observer: Observer, stills: Path, clips: Path) -> None:
 
 
 def fit(observer: Observer, stills: list[Path], clips: Path) -> None:
-    _, held_apart = split_pools(map(open_dataset, stills), Recipe().validation_share, Recipe().seed)
+    _, held_apart = split_pools(
+        [open_dataset(path) for path in stills], Recipe().validation_share, Recipe().seed
+    )
     samples = [entry.sample for entry in held_apart.entries]
     detector = WholeClipDetector(observer)
     for name, footages in (

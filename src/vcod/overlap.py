@@ -1,5 +1,6 @@
 """Runs reading and writing beside the main work, with a bounded number of frames in between."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -7,15 +8,16 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Enough to ride out a slow frame, and few enough for 8K.
 QUEUE_LENGTH = 3
 
 
 @contextmanager
-def _worker() -> Iterator[ThreadPoolExecutor]:
-    """One thread, which has stopped by the end of the block."""
-    worker = ThreadPoolExecutor(max_workers=1)
+def _worker(threads: int | None = 1) -> Iterator[ThreadPoolExecutor]:
+    """Threads that have stopped by the end of the block."""
+    worker = ThreadPoolExecutor(max_workers=threads)
     try:
         yield worker
     finally:
@@ -56,3 +58,9 @@ def write_behind(items: Iterable[Item], write: Callable[[Item], None]) -> None:
                 queue.popleft().result()
         for pending in queue:
             pending.result()
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on a thread for each core. An error or an interrupt cancels what has not started."""
+    with _worker(os.cpu_count()) as workers:
+        yield from workers.map(work, items)

@@ -2,6 +2,7 @@ import os
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -13,6 +14,8 @@ from vcod.models.architecture import PRESETS
 from vcod.models.checkpoint import WEIGHTS_FILE, open_checkpoint, save_checkpoint
 from vcod.models.oscnet import OSCNet
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
 
 def test_saving_and_loading_keeps_the_answer(network, tmp_path):
     save_checkpoint(network, tmp_path / WEIGHTS_FILE)
@@ -21,8 +24,17 @@ def test_saving_and_loading_keeps_the_answer(network, tmp_path):
     torch.testing.assert_close(open_checkpoint(tmp_path).load()(*inputs), network(*inputs), atol=0, rtol=0)
 
 
-def test_the_shipped_weights_are_small_and_hold_no_backbone():
-    path = open_checkpoint("small").path
+def test_weights_of_format_1_answer_as_they_did():
+    """The stored answer is from the code that wrote them."""
+    network = open_checkpoint(FIXTURES / "weights-v1.safetensors").load()
+    stored = load_file(FIXTURES / "weights-v1-answer.safetensors")
+    maps, presence = network(stored["previous"], stored["current"], stored["cues"])
+    torch.testing.assert_close((maps[0], presence), (stored["logits"], stored["presence"]), atol=2e-3, rtol=0)
+
+
+@pytest.mark.parametrize("name", ["small", "base"])
+def test_the_shipped_weights_are_small_and_hold_no_backbone(name):
+    path = open_checkpoint(name).path
     assert path.stat().st_size < 15e6
     assert all(name.endswith((".up", ".down")) for name in load_file(path) if name.startswith("encoder."))
 

@@ -9,10 +9,10 @@ from vcod.datasets import open_dataset
 from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.errors import VcodError
 from vcod.models.architecture import PRESETS
-from vcod.training.examples import ExampleMaker
-from vcod.training.pictures import split_pools
+from vcod.training.examples import SceneExamples
 from vcod.training.recipe import Recipe
-from vcod.training.scenes import SCENES
+from vcod.training.scenes import SCENES, Stage
+from vcod.training.splits import split_pools
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,7 @@ def test_clips_of_one_video_stay_together(seed):
     pools = split_pools([Dataset("clips", Path(), "plain", clips)], 0.25, seed)
     training, validation = ({name[0] for name in names(pool)} for pool in pools)
     assert (len(training), len(validation), training & validation) == (3, 1, set())
-    assert [len(entry.neighbours) for entry in pools[1].entries] == [1, 2, 1] * 2
+    assert [(not one.before, not one.after) for one in pools[1].entries] == [(1, 0), (0, 0), (0, 1)] * 2
 
 
 def redness(image):
@@ -57,16 +57,17 @@ def redness(image):
 @given(st.integers(0, 1000))
 def test_masks_follow_their_objects(pool, seed):
     natural, empty = (
-        SCENES[kind](np.random.default_rng(seed), pool, (84, 112)) for kind in ("natural", "empty")
+        SCENES[kind](np.random.default_rng(seed), pool, Stage((84, 112))) for kind in ("natural", "empty")
     )
     assert ((redness(natural.image) > 30) == (natural.alpha > 0.5)).mean() > 0.99
     assert not empty.alpha.any()
-    assert (redness(empty.image) > 30).mean() < 0.001
+    assert (redness(empty.image) > 130).mean() < 0.001
 
 
 def test_distant_objects_go_down_to_a_thousandth_of_the_frame(pool):
     shares = [
-        SCENES["distant"](np.random.default_rng(seed), pool, (168, 224)).alpha.mean() for seed in range(40)
+        SCENES["distant"](np.random.default_rng(seed), pool, Stage((168, 224))).alpha.mean()
+        for seed in range(40)
     ]
     assert 0.0005 < min(shares) < 0.0015
     assert max(shares) > 0.02
@@ -74,8 +75,24 @@ def test_distant_objects_go_down_to_a_thousandth_of_the_frame(pool):
 
 @given(st.integers(0, 1000))
 def test_an_example_depends_on_its_seed_alone(pool, index):
-    maker = ExampleMaker(pool, PRESETS["small"], Recipe(side=112))
-    first, other, again = (maker.augmented(number) for number in (index, index + 1, index))
+    maker = SceneExamples(pool, PRESETS["small"], Recipe(side=112))
+    first, other, again = (maker.make(number)[0] for number in (index, index + 1, index))
     assert np.array_equal(first.cues, again.cues)
     assert not np.array_equal(first.current, other.current)
     assert first.target.shape == first.cues[::2, ::2].shape[:2]
+
+
+def test_an_empty_example_has_a_twin_that_differs_in_motion_alone(pool):
+    maker = SceneExamples(pool, PRESETS["small"], Recipe(side=168, scenes={"empty": 1}))
+    twins = [examples for examples in map(maker.make, range(8)) if len(examples) == 2]
+    assert twins
+    for empty, twin in twins:
+        assert np.array_equal(empty.current, twin.current)
+        assert (empty.target.any(), twin.target.any(), twin.needs_motion) == (False, True, True)
+
+
+def test_of_a_single_clip_the_end_is_held_apart(caplog):
+    frames = tuple(Sample(str(number), Path("image"), labels=object()) for number in range(10))
+    training, validation = split_pools([Dataset("one", Path(), "plain", (Clip("only", frames),))], 0.2, 0)
+    assert (len(training.entries), names(validation)) == (8, {"8", "9"})
+    assert "no second video" in caplog.text

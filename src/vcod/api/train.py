@@ -1,44 +1,57 @@
 """`vcod train`: from data sets to a weights file."""
 
 import json
-import logging
+import math
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-from pydantic import ValidationError
+import numpy as np
 
 from vcod.datasets import open_dataset
-from vcod.errors import VcodError
+from vcod.detection.evidence import overlap
+from vcod.detection.observer import Observer
+from vcod.detection.online import OnlineDetector
 from vcod.files import replacing
-from vcod.models.architecture import PRESETS, Architecture
-from vcod.models.checkpoint import WEIGHTS_FILE, open_checkpoint, save_checkpoint
+from vcod.media.frame import Frame
+from vcod.models.checkpoint import WEIGHTS_FILE
 from vcod.models.devices import choose_device
-from vcod.models.oscnet import OSCNet
 from vcod.progress import Progress, silent
-from vcod.training.calibration import calibrate_presence
-from vcod.training.loop import STATE_FILE, fit
-from vcod.training.pictures import split_pools
+from vcod.training.config import CONFIG_FILE, Config, read_config
+from vcod.training.loop import fit
+from vcod.training.machines import open_machines
+from vcod.training.pictures import Pool
 from vcod.training.preparation import prepare_examples
-from vcod.training.recipe import RECIPES, Recipe
+from vcod.training.runs import WORK_FOLDER, check_folder, claim_folder, plan_run
+from vcod.training.splits import split_pools
 
-logger = logging.getLogger(__name__)
+SUMMARY_FILE = "summary.json"
+_MOST_COMPARED_FRAMES = 60
 
-RUN_FORMAT_VERSION = 1
-_SETTINGS_FILE = "run.json"
-_WORK_FOLDER = ".examples"
+
+@dataclass(frozen=True)
+class Comparison:
+    """Fast mode's IoU at 0.5 on labelled frames that fine-tuning held apart."""
+
+    before: float
+    after: float
+    frames: int
 
 
 @dataclass(frozen=True)
 class TrainingResult:
     weights: Path
-    validation_iou: float
-    """Of the best epoch, on augmented pictures that training never saw."""
     history: list[dict[str, float]]
-    """A row per epoch: `epoch`, `loss` and `validation_iou`."""
+    """A row per validation, with `step`, `validation_iou` and `loss`. Only the main process has any."""
+    comparison: Comparison | None
+    """With the weights that it started from, if any."""
+
+    @property
+    def validation_iou(self) -> float:
+        """Of the saved weights, on held-apart pictures and on scenes made from them."""
+        return max(row["validation_iou"] for row in self.history)
 
 
 def train(
@@ -47,6 +60,7 @@ def train(
     *,
     preset: str | None = None,
     weights: str | Path | None = None,
+    config: str | Path | None = None,
     backbone: str | Path | None = None,
     resume: bool = False,
     device: str = "auto",
@@ -54,81 +68,80 @@ def train(
     progress: Progress = silent,
     **settings: Any,
 ) -> TrainingResult:
-    """Train OSCNet, and write the epoch that validates best to `out/weights.safetensors`.
+    """Train OSCNet, and write the weights that validate best to `out/weights.safetensors`.
 
     Args:
-        preset: `small`, the default, or `paper`. With `weights` it is theirs.
-        weights: Trained weights to start from, instead of the bare backbone.
+        preset: `small`, the default, `base` or `paper`. With `weights` it is theirs.
+        weights: Trained weights to fine-tune, instead of starting from the bare backbone.
+        config: A TOML file of settings, which the other arguments override.
         backbone: A folder or hub name to use instead of the preset's.
-        resume: Go on from the last finished epoch in `out`.
+        resume: Go on from the last saved state in `out`, with its settings.
         feature_cache: A folder that keeps the frozen encoder's features for later runs.
-        settings: Any field of `vcod.training.recipe.Recipe`, such as `epochs`.
+        settings: Any field of `vcod.training.recipe.Recipe`, such as `steps`.
     """
-    out = Path(out)
+    out = Path(out).absolute()
     paths = [Path(datasets)] if isinstance(datasets, str | Path) else [Path(path) for path in datasets]
-    checkpoint = open_checkpoint(weights) if weights else None
-    preset = _choose_preset(preset, checkpoint.architecture if checkpoint else None)
-    architecture = checkpoint.architecture if checkpoint else PRESETS[preset]
-    recipe = _recipe(preset, settings)
-    device = choose_device(device)
-    pools = split_pools(map(open_dataset, paths), recipe.validation_share, recipe.seed)
-
-    torch.manual_seed(recipe.seed)
-    network = checkpoint.load(backbone) if checkpoint else OSCNet(architecture, backbone)
-    if backbone:  # So that the weights find the same backbone again.
-        name = Path(backbone).resolve() if Path(backbone).is_dir() else backbone
-        network.architecture = architecture.model_copy(update={"backbone": str(name)})
-    description = {
-        "version": RUN_FORMAT_VERSION,
-        "datasets": [str(path.resolve()) for path in paths],
-        "pictures": [len(pool.entries) for pool in pools],
-        "weights": weights and str(weights),
-        "architecture": network.architecture.model_dump(mode="json"),
-        "recipe": recipe.model_dump(mode="json"),
-    }
-    _claim_folder(out, description, resume)
-
-    work = out / _WORK_FOLDER
-    training, validation = prepare_examples(
-        network.to(device), *pools, recipe, work, Path(feature_cache or work), progress
+    if resume and config is None and (out / CONFIG_FILE).exists():
+        config = out / CONFIG_FILE
+    run = plan_run(read_config(Path(config)) if config else Config(), preset, weights, backbone, settings)
+    recipe, device = run.recipe, choose_device(device)
+    opened = [open_dataset(path) for path in paths]
+    pools = split_pools(opened, recipe.validation_share, recipe.seed, recipe.dataset_weights)
+    record = run.as_config(
+        {
+            "datasets": [str(path.resolve()) for path in paths],
+            "pictures": [len(pool.entries) for pool in pools],
+        }
     )
-    history = fit(network, training, validation, recipe, out, progress)
-    best = open_checkpoint(out).load().to(device)
-    calibrate_presence(best, validation)
-    save_checkpoint(best, out / WEIGHTS_FILE)
+    check_folder(out, record, resume)
+
+    work = out / WORK_FOLDER
+    with open_machines(device, recipe) as machines:
+        network = run.network().to(machines.device)
+        if machines.is_main:
+            claim_folder(out, record)
+        else:
+            progress = silent
+        machines.wait()
+        features = Path(feature_cache).absolute() if feature_cache else work
+        feed, validation = prepare_examples(network, pools, recipe, work, features, machines, progress)
+        history = fit(network, feed, validation, recipe, out, machines, progress, is_trained=bool(run.start))
+        machines.wait()
+        if not machines.is_main:
+            return TrainingResult(out / WEIGHTS_FILE, [], None)
     shutil.rmtree(work)
-    return TrainingResult(out / WEIGHTS_FILE, max(row["validation_iou"] for row in history), history)
+
+    comparison = None
+    if run.start:
+        observers = (Observer(path, device, run.architecture.backbone) for path in (run.start.path, out))
+        comparison = _compare(*map(OnlineDetector, observers), pools[1], progress)
+    result = TrainingResult(out / WEIGHTS_FILE, history, comparison)
+    _write_summary(result, pools[1], out / SUMMARY_FILE)
+    return result
 
 
-def _choose_preset(name: str | None, of_weights: Architecture | None) -> str:
-    if name is not None and name not in PRESETS:
-        raise VcodError(f"unknown preset {name!r}: use {' or '.join(PRESETS)}")
-    if of_weights is None:
-        return name or "small"
-    theirs = next(key for key, preset in PRESETS.items() if preset.encoder == of_weights.encoder)
-    if name not in (None, theirs):
-        raise VcodError(f"these weights are of the preset {theirs}, not {name}")
-    return theirs
+def _compare(
+    before: OnlineDetector, after: OnlineDetector, held_apart: Pool, progress: Progress
+) -> Comparison:
+    entries = held_apart.entries[:: math.ceil(len(held_apart.entries) / _MOST_COMPARED_FRAMES)]
+    scores: list[list[float]] = []
+    for entry in entries:
+        picture = entry.read_as_filmed()
+        frames = [Frame(pixels, "", 0) for pixels in (picture.previous, picture.image) if pixels is not None]
+        stills, truth = not (entry.before or entry.after), picture.alpha > 0.5
+        found = (list(one.predict(frames, stills=stills))[-1].probability > 127 for one in (before, after))
+        scores.append([overlap(mask, truth) if (mask | truth).any() else 1 for mask in found])
+        progress("Comparing before and after", len(scores), len(entries))
+    means = np.mean(scores, axis=0)
+    return Comparison(float(means[0]), float(means[1]), len(entries))
 
 
-def _recipe(preset: str, settings: dict[str, Any]) -> Recipe:
-    try:
-        return Recipe.model_validate(RECIPES[preset].model_dump() | settings)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise VcodError(f"{problem['loc'][0]}={problem['input']!r}: {problem['msg']}") from error
-
-
-def _claim_folder(out: Path, description: dict[str, Any], resume: bool) -> None:
-    """Never replace trained weights, nor go on with a run under other settings."""
-    if not any((out / name).exists() for name in (WEIGHTS_FILE, STATE_FILE)):
-        with replacing(out / _SETTINGS_FILE) as path:
-            path.write_text(json.dumps(description, indent=2))
-        return
-    if not resume:
-        raise VcodError(f"{out} already holds a training run: add --resume, or choose another folder")
-    earlier = json.loads((out / _SETTINGS_FILE).read_text())
-    if changed := [key for key in description if description[key] != earlier.get(key)]:
-        raise VcodError(
-            f"cannot resume with other {' and '.join(changed)} than those in {out / _SETTINGS_FILE}"
-        )
+def _write_summary(result: TrainingResult, held_apart: Pool, path: Path) -> None:
+    summary = {
+        "version": 1,
+        "history": result.history,
+        "comparison": result.comparison and vars(result.comparison),
+        "held_apart": [str(entry.sample.image) for entry in held_apart.entries],
+    }
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(summary, indent=1))

@@ -10,17 +10,26 @@ from vcod.cli.console import console, progress_bar
 
 def train(
     datasets: Annotated[
-        list[Path], Argument(metavar="DATASET...", help="Data sets with masks. Test splits are left out.")
+        list[Path],
+        Argument(metavar="DATASET...", help="Data sets or labelling projects. Test splits are left out."),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The folder for the weights and the run's state.")],
-    preset: Annotated[str | None, Option(help="small (the default) or paper.")] = None,
+    preset: Annotated[str | None, Option(help="small (the default), base or paper.")] = None,
     weights: Annotated[
-        str | None, Option(help="Start from these: small, a weights file or a run's folder.")
+        str | None, Option(help="Fine-tune these: small, base, a weights file or a run's folder.")
     ] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on from the last finished epoch in DIR.")] = False,
-    epochs: Annotated[int | None, Option(help="Passes over the examples.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the last saved state in DIR.")] = False,
+    config: Annotated[
+        Path | None, Option(metavar="FILE", help="Settings in TOML. Options override them.")
+    ] = None,
+    epochs: Annotated[float | None, Option(help="Passes over the examples.")] = None,
+    steps: Annotated[int | None, Option(help="Updates in all, instead of --epochs.")] = None,
+    batch_size: Annotated[int | None, Option(help="Examples in an update, over all processes.")] = None,
+    accumulation: Annotated[
+        int | None, Option(help="Take each batch in this many pieces, to save memory.")
+    ] = None,
     most_examples: Annotated[
-        int | None, Option(help="The most examples to make, at about 3.4 MB each.")
+        int | None, Option(help="The most examples to make, at about 3 MB each for small.")
     ] = None,
     seed: Annotated[int | None, Option(help="Fixes the split, the examples and the first weights.")] = None,
     backbone: Annotated[
@@ -31,16 +40,24 @@ def train(
         Path | None, Option(metavar="DIR", help="Keep frozen features here for later runs.")
     ] = None,
 ) -> None:
-    """Train OSCNet, from a pretrained backbone or from earlier weights."""
+    """Train OSCNet from a pretrained backbone, or fine-tune it on your own data."""
     from vcod.api.train import train
 
-    settings = {"epochs": epochs, "most_examples": most_examples, "seed": seed}
+    settings = {
+        "epochs": epochs,
+        "steps": steps,
+        "batch_size": batch_size,
+        "accumulation": accumulation,
+        "most_examples": most_examples,
+        "seed": seed,
+    }
     with progress_bar() as progress:
         result = train(
             datasets,
             out,
             preset=preset,
             weights=weights,
+            config=config,
             backbone=backbone,
             resume=resume,
             device=device,
@@ -48,4 +65,12 @@ def train(
             progress=progress,
             **{name: value for name, value in settings.items() if value is not None},
         )
+    if not result.history:  # Another process reports.
+        return
     console.print(f"Saved {result.weights}, with validation IoU {result.validation_iou:.3f}")
+    if scores := result.comparison:
+        console.print(
+            f"On {scores.frames} held-apart frames, "
+            f"IoU was {scores.before:.3f} before and is {scores.after:.3f} after"
+        )
+        console.print(f"To use them, give `vcod detect` or `vcod annotate` the option --weights {out}")

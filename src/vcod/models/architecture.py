@@ -32,18 +32,20 @@ class Architecture(BaseModel):
         return round(cells / aspect**0.5) * self.stride, round(cells * aspect**0.5) * self.stride
 
 
+_SMALL = Architecture(
+    encoder="dinov2",
+    backbone="facebook/dinov2-small",
+    decoder_width=128,
+    side=448,
+    still_side=616,
+    stride=14,
+    taps=(3, 8, 10),
+    adapter_rank=32,
+    detail_stem=True,
+)
 PRESETS = {
-    "small": Architecture(
-        encoder="dinov2",
-        backbone="facebook/dinov2-small",
-        decoder_width=128,
-        side=448,
-        still_side=616,
-        stride=14,
-        taps=(3, 8, 10),
-        adapter_rank=32,
-        detail_stem=True,
-    ),
+    "small": _SMALL,
+    "base": _SMALL.model_copy(update={"backbone": "facebook/dinov2-base", "adapter_rank": 8}),
     "paper": Architecture(
         encoder="pvt_v2",
         backbone="OpenGVLab/pvt_v2_b2",

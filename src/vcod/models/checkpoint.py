@@ -16,7 +16,7 @@ from vcod.models.architecture import Architecture
 if TYPE_CHECKING:
     from vcod.models.oscnet import OSCNet
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WEIGHTS_FILE = "weights.safetensors"
 SHIPPED_FOLDER = Path(__file__).with_name("weights")
 
@@ -25,16 +25,20 @@ SHIPPED_FOLDER = Path(__file__).with_name("weights")
 class Checkpoint:
     path: Path
     architecture: Architecture
+    version: int
 
     def load(self, backbone: str | Path | None = None) -> "OSCNet":
         """The network, ready for inference on the CPU."""
         from safetensors.torch import load_file
 
+        from vcod.models.migrations import from_format_1
         from vcod.models.oscnet import OSCNet
 
         network = OSCNet(self.architecture, backbone)
         tensors = load_file(self.path)
         expected = network.trained_state()
+        if self.version == 1:
+            tensors = from_format_1(tensors, expected)
         for name in sorted(tensors.keys() | expected.keys()):
             if name not in tensors or name not in expected or tensors[name].shape != expected[name].shape:
                 used = backbone or self.architecture.backbone
@@ -58,7 +62,7 @@ def open_checkpoint(weights: str | Path) -> Checkpoint:
             header = file.metadata() or {}
         if (version := int(header["vcod_format"])) > FORMAT_VERSION:
             raise VcodError(f"{path} has weights format {version}, which needs a newer vcod")
-        return Checkpoint(path, Architecture.model_validate_json(header["architecture"]))
+        return Checkpoint(path, Architecture.model_validate_json(header["architecture"]), version)
     except (SafetensorError, KeyError, ValueError) as error:
         raise VcodError(f"{path} is not a weights file written by `vcod train`, or it is damaged") from error
 

@@ -11,12 +11,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from vcod.models.attention import asymmetric_attention
-from vcod.models.layers import channels_first, channels_last, convolve
+from vcod.models.layers import channels_first, channels_last, convolve, unfold, zeroed
 
 # Objects cover a few percent of a frame. Starting there spares the first steps from learning it.
 _PRIOR_LOGIT = -2.0
 _HEAD_WIDTH = 64
-FINE_WIDTH = 16
+FINE_WIDTH, MIDDLE_WIDTH = 16, 32
 
 
 class Outputs(NamedTuple):
@@ -30,6 +30,7 @@ class Details(NamedTuple):
     """What a stem adds, each (batch, channels, rows, columns)."""
 
     fine: Tensor
+    middle: Tensor
     coarse: Tensor
 
 
@@ -83,12 +84,28 @@ class Refiner(nn.Module):
         )
 
     def forward(self, features: Tensor, logits: Tensor, detail: Tensor | None) -> Tensor:
-        batch, rows, columns, _ = features.shape
-        blocks = self.unfold(features).reshape(batch, rows, columns, self.upscale, -1).transpose(2, 3)
-        fine = channels_first(blocks.reshape(batch, rows * self.upscale, columns * self.upscale, -1))
+        fine = unfold(self.unfold(features), self.upscale)
         if detail is not None:
             fine = fine + detail
         return _resize(logits.float(), fine) + self.correct(F.relu(fine))
+
+
+class Sharpener(nn.Module):
+    """Lets what the decoder has found choose among the stem's edges, halfway to the refiner's cells."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.unfold = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 4 * MIDDLE_WIDTH))
+        self.mix = nn.Sequential(
+            nn.ReLU(),
+            nn.Conv2d(MIDDLE_WIDTH, MIDDLE_WIDTH, 3, padding=1),
+            nn.ReLU(),
+            zeroed(nn.Conv2d(MIDDLE_WIDTH, 4 * FINE_WIDTH, 3, padding=1)),
+        )
+
+    def forward(self, features: Tensor, details: Details) -> Tensor:
+        middle = self.mix(unfold(self.unfold(features), 2) + details.middle)
+        return details.fine + unfold(channels_last(middle), 2)
 
 
 class Presence(nn.Module):
@@ -111,8 +128,8 @@ class Presence(nn.Module):
 
 
 class Decoder(nn.Module):
-    def __init__(self, inputs: tuple[int, ...], width: int, upscale: int) -> None:
-        """`inputs` has each level's channels, finest first."""
+    def __init__(self, inputs: tuple[int, ...], width: int, upscale: int, *, detailed: bool) -> None:
+        """`inputs` has each level's channels, finest first. If `detailed`, a stem will add to them."""
         super().__init__()
         self.adapters = nn.ModuleList(nn.Sequential(nn.LayerNorm(n), nn.Linear(n, width)) for n in inputs)
         self.stages = nn.ModuleList(
@@ -120,6 +137,7 @@ class Decoder(nn.Module):
             for level in range(4)
         )
         self.heads = nn.ModuleList(nn.Linear(width, 1) for _ in inputs)
+        self.sharpener = Sharpener(width) if detailed else None
         self.refiner = Refiner(width, upscale)
         self.presence = Presence(width, inputs[-1])
 
@@ -134,5 +152,6 @@ class Decoder(nn.Module):
             features = self.stages[index](features)
             carried = channels_first(features)
             maps.insert(0, channels_first(self.heads[index](features)) + _PRIOR_LOGIT)
-        prediction = self.refiner(features, maps[0], details.fine if details else None)
+        detail = self.sharpener(features, details) if self.sharpener else None
+        prediction = self.refiner(features, maps[0], detail)
         return Outputs([prediction, *maps], self.presence(features, maps[0], levels[-1]))

@@ -50,7 +50,9 @@ class OSCNet(nn.Module):
         width = architecture.decoder_width
         self.encoder = _load_encoder(architecture, find_backbone(str(backbone or architecture.backbone)))
         self.stem = DetailStem(CUE_CHANNELS, width) if architecture.detail_stem else None
-        self.decoder = Decoder(self.encoder.widths, width, self.encoder.upscale)
+        self.decoder = Decoder(
+            self.encoder.widths, width, self.encoder.upscale, detailed=architecture.detail_stem
+        )
         # ImageNet's statistics, which both backbones were trained with.
         self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]) * 255, persistent=False)
         self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]) * 255, persistent=False)

@@ -1,7 +1,7 @@
 """Seeded training examples: a scene, the frame before it, and what the network should answer."""
 
-from dataclasses import dataclass
-from typing import TypeVar
+from copy import deepcopy
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -13,15 +13,15 @@ from vcod.models.cues import pair_cues, resize, still_cues, thumbnail
 from vcod.models.motion import estimate_motion
 from vcod.training.animation import previous_frame
 from vcod.training.footage import as_footage
-from vcod.training.imaging import Size
+from vcod.training.imaging import choose, log_uniform
 from vcod.training.pictures import Entry, Pool
 from vcod.training.recipe import Recipe
-from vcod.training.scenes import SCENES
-
-T = TypeVar("T")
+from vcod.training.scenes import SCENES, Scene, Stage, invisible
 
 # Few shapes, since a batch has only one.
-_ASPECTS = {16 / 9: 0.35, 4 / 3: 0.45, 1: 0.12, 3 / 4: 0.08}
+_ASPECTS = {16 / 9: 0.4, 4 / 3: 0.5, 3 / 4: 0.1}
+_CLOSE_SCALE, _LARGE_SCALE = 5 / 7, 10 / 7
+_ONE_DATASET_SHARE = 0.65
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,52 +34,67 @@ class Example:
     needs_motion: bool = False
 
 
-class ExampleMaker:
+def make_example(
+    architecture: Architecture, current: Pixels, previous: Pixels | None, alpha: Floats
+) -> Example:
+    now = thumbnail(current)
+    if previous is None or not architecture.detail_stem:
+        cues = still_cues(now)
+    else:
+        cues = pair_cues(before := thumbnail(previous), now, estimate_motion(before, now))
+    # With a stem the network predicts at the size of half its cues. The paper's loss is at full size.
+    size = now[::2, ::2].shape[:2] if architecture.detail_stem else current.shape[:2]
+    return Example(current, previous, cues, np.rint(255 * resize(alpha, size).clip(0, 1)).astype(np.uint8))
+
+
+def as_filmed(architecture: Architecture, entry: Entry) -> list[Example]:
+    """A picture as detection would see it in a video."""
+    picture = entry.read_as_filmed()
+    size = architecture.input_size(*picture.alpha.shape)
+    previous = None if picture.previous is None else resize(picture.previous, size)
+    return [make_example(architecture, resize(picture.image, size), previous, picture.alpha)]
+
+
+class SceneExamples:
     def __init__(self, pool: Pool, architecture: Architecture, recipe: Recipe) -> None:
-        self._pool, self._recipe = pool, recipe
-        self._architecture = architecture
-        training_size = architecture.model_copy(update={"side": recipe.side}).input_size
-        self._sizes = {training_size(1000, round(1000 * aspect)): share for aspect, share in _ASPECTS.items()}
+        self._pool, self._architecture, self._recipe = pool, architecture, recipe
 
-    def augmented(self, index: int) -> Example:
-        # Two streams, so that a change in how pairs move leaves the cached current frames valid.
-        rng, motion_rng = np.random.default_rng([self._recipe.seed, index]).spawn(2)
-        kind = _choose(rng, self._recipe.scenes)
-        size: Size = _choose(rng, self._sizes)
-        scene = SCENES[kind](rng, self._pool, size)
-        frames = [previous_frame(motion_rng, scene), scene.image]
-        (previous, current), alpha = as_footage(
-            rng, frames, scene.alpha, harm=0.45 if kind == "natural" else 1
-        )
-        before, now = thumbnail(previous), thumbnail(current)
-        encodes_previous = (
-            (kind == "natural" and scene.previous is not None)
-            or (motion_rng.random() < self._recipe.two_frame_share)
-            or (scene.needs_motion and not self._architecture.detail_stem)
-        )
-        return Example(
-            current,
-            previous if encodes_previous else None,
-            pair_cues(before, now, estimate_motion(before, now)),
-            self._target(alpha, current),
-            scene.needs_motion,
-        )
+    def make(self, index: int) -> list[Example]:
+        """One example. An empty one may have a twin with the same pixels, in which something has moved."""
+        recipe = self._recipe
+        rng, motion_rng, footage_rng = np.random.default_rng([recipe.seed, index]).spawn(3)
+        kind, (stage, enlargement) = choose(rng, recipe.scenes), self._stage(rng)
+        pool = self._pool.one_dataset(rng) if rng.random() < _ONE_DATASET_SHARE else self._pool
+        scenes = [SCENES[kind](rng, self._pool if kind == "painted" else pool, stage)]
+        # A twin costs no encoding, and teaches that motion alone can make an object.
+        if kind == "empty" and (twin := invisible(rng, pool, stage, scenes[0])):
+            scenes.append(twin)
 
-    def plain(self, entry: Entry) -> Example:
-        """A picture as it was taken, without motion."""
-        picture = entry.read(np.random.default_rng(0))
-        current = resize(picture.image, self._architecture.input_size(*picture.alpha.shape))
-        now = thumbnail(current)
-        return Example(current, None, still_cues(now), self._target(picture.alpha, current))
+        def film(scene: Scene) -> Example:
+            frames, harm = [previous_frame(motion_rng, scene), scene.image], 0.45 if kind == "natural" else 1
+            (previous, current), alpha = as_footage(
+                deepcopy(footage_rng), frames, scene.alpha, harm, enlargement
+            )
+            is_real_pair = kind == "natural" and scene.previous is not None
+            encodes_previous = is_real_pair or motion_rng.random() < recipe.two_frame_share
+            return replace(
+                make_example(self._architecture, current, previous, alpha),
+                previous=previous if encodes_previous else None,
+                needs_motion=scene.needs_motion,
+            )
 
-    def _target(self, alpha: Floats, current: Pixels) -> Probability:
-        """At the size of the network's prediction."""
-        rows, columns = current.shape[:2]
-        cell = 14 / 4 if self._architecture.encoder == "dinov2" else 4
-        size = round(rows / cell), round(columns / cell)
-        return np.rint(255 * resize(alpha, size).clip(0, 1)).astype(np.uint8)
+        return list(map(film, scenes))
 
+    def _stage(self, rng: Generator) -> tuple[Stage, float]:
+        """And how many times its footage is enlarged."""
 
-def _choose(rng: Generator, shares: dict[T, float]) -> T:
-    weights = np.array(list(shares.values()))
-    return list(shares)[rng.choice(len(weights), p=weights / weights.sum())]
+        def size(scale: float, aspect: float) -> tuple[int, int]:
+            sized = self._architecture.model_copy(update={"side": scale * self._recipe.side})
+            return sized.input_size(1000, round(1000 * aspect))
+
+        draw = rng.random()
+        if draw < self._recipe.close_share:
+            return Stage(size(_CLOSE_SCALE, 1), (0.02, 0.15)), log_uniform(rng, 1.3, 6)
+        if draw > 1 - self._recipe.large_share:
+            return Stage(size(_LARGE_SCALE, 4 / 3)), 1
+        return Stage(size(1, choose(rng, _ASPECTS))), 1

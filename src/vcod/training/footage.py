@@ -14,10 +14,16 @@ _CHARACTERS = list(string.ascii_letters + string.ascii_uppercase + string.digits
 
 
 def as_footage(
-    rng: Generator, frames: list[Pixels], alpha: Floats, harm: float
+    rng: Generator, frames: list[Pixels], alpha: Floats, harm: float, enlargement: float = 1
 ) -> tuple[list[Pixels], Floats]:
-    """Treat the frames alike, but for their noise. `harm`, up to 1, scales the chance of each defect."""
+    """Treat the frames alike, but for their noise. `harm`, up to 1, scales the chance of each defect.
+
+    With an `enlargement`, they look like a small window of a frame, enlarged that many times.
+    """
     size = alpha.shape
+    if rng.random() < 0.1 * harm:
+        layer, cover = _stems(rng, frames[-1])
+        frames, alpha = [blend(frame, layer, cover) for frame in frames], alpha * (1 - cover)
     grade = _grade(rng)
     frames = [cv2.transform(frame, grade) for frame in frames]
     if rng.random() < 0.3:  # Exposure drifts.
@@ -26,12 +32,13 @@ def as_footage(
         sigmas = rng.uniform(0.3, 1.5, 2)
         frames = [cv2.GaussianBlur(frame, (0, 0), sigmas[0], sigmaY=sigmas[1]) for frame in frames]
     for chance, draw in ((0.35, _captions), (0.2, _bars)):
-        if rng.random() < chance * harm:
+        if enlargement == 1 and rng.random() < chance * harm:
             layer, cover = draw(rng, size)
             frames = [blend(frame, layer, cover) for frame in frames]
             alpha = alpha * (1 - cover) if draw is _bars else alpha
-    if rng.random() < 0.6 * harm:
-        scale, quality = min(1, rng.uniform(0.45, 1.4)), int(rng.integers(25, 90))
+    if enlargement > 1 or rng.random() < 0.6 * harm:
+        scale = 1 / enlargement if enlargement > 1 else min(1, rng.uniform(0.45, 1.4))
+        quality = int(rng.integers(25 if enlargement == 1 else 50, 92))
         noise = log_uniform(rng, 0.3, 4)
         frames = [_record(rng, frame, scale, noise, quality) for frame in frames]
     return frames, alpha
@@ -45,6 +52,23 @@ def _grade(rng: Generator) -> Floats:
     gains = contrast * (1 + min(saturation, 1) * rng.normal(0, 0.04, (3, 1)))
     offset = np.full((3, 1), 110 * (1 - contrast) + rng.normal(0, 10))
     return np.hstack([gains * mixing, offset]).astype(np.float32)
+
+
+def _stems(rng: Generator, frame: Pixels) -> tuple[Pixels, Floats]:
+    """Grass and twigs in front, in the picture's own colours."""
+    size = height, width = frame.shape[:2]
+    layer, cover, lean = np.zeros_like(frame), np.zeros(size, np.uint8), rng.normal(0, 0.3)
+    for _ in range(rng.integers(4, 30)):
+        steps = np.exp(1j * (lean + rng.normal(0, 0.35) - np.pi / 2 + rng.normal(0, 0.08, 8).cumsum()))
+        root = complex(rng.uniform(0, width), rng.uniform(0.4, 1.1) * height)
+        path = root + steps.cumsum() * height * rng.uniform(0.04, 0.12)
+        points = [np.c_[path.real, path.imag].astype(np.int32)]
+        colour = frame[rng.integers(height), rng.integers(width)] * rng.uniform(0.6, 1.4)
+        thickness = round(log_uniform(rng, 1, 6))
+        cv2.polylines(layer, points, False, colour.tolist(), thickness + 3)
+        cv2.polylines(cover, points, False, 255, thickness, cv2.LINE_AA)
+    grained = cv2.addWeighted(layer, 0.7, cv2.flip(frame, -1), 0.3, 0)
+    return grained, cv2.blur(cover, (2, 2)) / np.float32(255)
 
 
 def _captions(rng: Generator, size: Size) -> tuple[Pixels, Floats]:

@@ -1,6 +1,7 @@
 """Small image operations that the augmentations share."""
 
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import Any, TypeAlias, TypeVar
 
 import cv2
 import numpy as np
@@ -9,8 +10,14 @@ from numpy.typing import NDArray
 
 from vcod.arrays import Floats, Pixels
 
+T = TypeVar("T")
 Size: TypeAlias = tuple[int, int]
 """(height, width)."""
+
+
+def choose(rng: Generator, shares: Mapping[T, float]) -> T:
+    weights = np.array(list(shares.values()))
+    return list(shares)[rng.choice(len(weights), p=weights / weights.sum())]
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

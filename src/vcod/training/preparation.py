@@ -1,6 +1,7 @@
 """Makes a run's training and validation examples."""
 
 import logging
+import math
 import shutil
 from functools import partial
 from pathlib import Path
@@ -8,57 +9,62 @@ from pathlib import Path
 from vcod.errors import VcodError
 from vcod.models.oscnet import OSCNet
 from vcod.progress import Progress
-from vcod.training.examples import ExampleMaker
+from vcod.training.examples import SceneExamples, as_filmed
 from vcod.training.features import FeatureCache
+from vcod.training.feeds import Feed, FreshFeed, StoredFeed
+from vcod.training.machines import Machines
 from vcod.training.pictures import Pool
 from vcod.training.recipe import Recipe
 from vcod.training.store import Stored, store_examples
 
 logger = logging.getLogger(__name__)
 
-_BYTES_PER_PIXEL = 22  # Features, cues and target, with some examples of two frames.
-_MOST_VALIDATION_EXAMPLES = 400
+# Four levels of two-byte features in 14-pixel patches, with some examples of two frames; then the cues.
+_BYTES_PER_PIXEL_AND_CHANNEL, _BYTES_PER_PIXEL = 4 * 2 / 14**2 * 1.15, 3.5
+_MOST_FILMED_CHECKS = 200
+_SCENE_CHECKS_SHARE, _FEWEST_SCENE_CHECKS = 0.04, 100
 
 
 def prepare_examples(
     network: OSCNet,
-    training: Pool,
-    validation: Pool,
+    pools: tuple[Pool, Pool],
     recipe: Recipe,
     work: Path,
     features: Path,
+    machines: Machines,
     progress: Progress,
-) -> tuple[list[Stored], list[Stored]]:
-    """Examples go in `work`, and the features of a frozen encoder in `features`."""
-    counts = [
-        min(most, max(1, round(len(pool.entries) * recipe.examples_per_picture)))
-        for pool, most in ((training, recipe.most_examples), (validation, _MOST_VALIDATION_EXAMPLES))
-    ]
-    _check_space(features, sum(counts) * recipe.side**2 * _BYTES_PER_PIXEL)
+) -> tuple[Feed, list[Stored]]:
+    """What to train on, and what to validate on. Examples go in `work`, and frozen features in `features`."""
+    architecture, (training, validation) = network.architecture, pools
     logger.info(
-        "Making %d examples from %d pictures, with %d more pictures held apart for validation",
-        counts[0],
-        len(training.entries),
-        len(validation.entries),
+        "Training on %d pictures, with %d more held apart for validation",
+        *(len(pool.entries) for pool in pools),
     )
-    cache = FeatureCache(network, features) if network.architecture.encoder == "dinov2" else None
-    maker = ExampleMaker(training, network.architecture, recipe)
-    examples = [partial(maker.augmented, index) for index in range(counts[0])]
-    maker = ExampleMaker(validation, network.architecture, recipe)
-    checks = [partial(maker.plain, entry) for entry in validation.entries if not entry.neighbours][
-        : counts[1]
+    every = math.ceil(len(validation.entries) / _MOST_FILMED_CHECKS)
+    checks = [partial(as_filmed, architecture, entry) for entry in validation.entries[::every]]
+    if architecture.encoder != "dinov2":
+        feed = FreshFeed(training, architecture, recipe, machines)
+        return feed, store_examples(checks, work / "validation", None, machines, progress)
+
+    count = min(recipe.most_examples, math.ceil(len(training.entries) * recipe.examples_per_picture))
+    examples = [partial(SceneExamples(training, architecture, recipe).make, index) for index in range(count)]
+    scene_checks = min(count, max(_FEWEST_SCENE_CHECKS, round(_SCENE_CHECKS_SHARE * count)))
+    checks += [
+        partial(SceneExamples(validation, architecture, recipe).make, index) for index in range(scene_checks)
     ]
-    checks += [partial(maker.augmented, index) for index in range(counts[1])]
-    return (
-        store_examples(examples, work / "training", cache, progress),
-        store_examples(checks, work / "validation", cache, progress),
+    per_pixel = _BYTES_PER_PIXEL + _BYTES_PER_PIXEL_AND_CHANNEL * network.encoder.widths[0]
+    _check_space(features, (count + len(checks)) * recipe.side**2 * per_pixel)
+    cache = FeatureCache(network, features)
+    stored = store_examples(examples, work / "training", cache, machines, progress)
+    return StoredFeed(stored, recipe, machines), store_examples(
+        checks, work / "validation", cache, machines, progress
     )
 
 
-def _check_space(folder: Path, needed_bytes: int) -> None:
+def _check_space(folder: Path, needed_bytes: float) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    room = shutil.disk_usage(folder).free + sum(file.stat().st_size for file in folder.glob("*.safetensors"))
-    if room < needed_bytes:
+    kept = sum(file.stat().st_size for file in folder.glob("[!.]*.safetensors"))
+    if (room := shutil.disk_usage(folder).free + kept) < needed_bytes:
         raise VcodError(
             f"the examples need about {needed_bytes / 1e9:.1f} GB in {folder}, "
             f"which has room for {room / 1e9:.1f}: free some space, or lower --most-examples"

@@ -1,48 +1,91 @@
-"""The settings of a training run."""
+"""The settings of a training run, and each preset's defaults."""
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 
 class Recipe(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    examples_per_picture: PositiveFloat = 5
-    """Augmented examples are made once, so that the frozen part of the encoder sees each only once."""
-    most_examples: PositiveInt = 9000
-    """Bounds the features on disk, at about 3.4 MB an example."""
-    epochs: PositiveInt = 6
-    decoder_share: float = Field(default=0.67, ge=0, le=1)
-    """The share of epochs, from the first, that leave a frozen encoder's adapters be."""
+    epochs: PositiveFloat = 5
+    """Passes over the examples."""
+    steps: NonNegativeInt = 0
+    """Updates in all. Unless this is 0, it replaces `epochs`."""
     batch_size: PositiveInt = 8
+    """Examples in one update, over all processes and accumulation."""
+    accumulation: PositiveInt = 1
+    """Each process takes its share of a batch in this many pieces, which saves memory."""
+    precision: Literal["auto", "bf16", "fp32"] = "auto"
+    decoder_share: float = Field(default=0.8, ge=0, le=1)
+    """The share of steps, from the first, that leave a frozen encoder's adapters be."""
     decoder_learning_rate: PositiveFloat = 2.5e-3
     learning_rate: PositiveFloat = 1e-3
-    """For the epochs in which everything is trained."""
+    """For the steps in which everything is trained."""
+    warm_up_share: float = Field(default=0.04, ge=0, lt=1)
+    """In each of the two phases the rate rises for this share of the steps, then falls linearly to 0."""
     weight_decay: float = Field(default=0.05, ge=0)
     muon: bool = True
     """Train matrices with Muon, which gets further than AdamW in a short run."""
-    side: PositiveInt = 392
+    side: int = Field(default=392, ge=32, le=2048)
     """Examples have about `side` × `side` pixels."""
-    scenes: dict[Literal["natural", "distant", "empty", "disguised"], PositiveFloat] = {
-        "natural": 0.47,
-        "distant": 0.25,
-        "empty": 0.19,
-        "disguised": 0.09,
-    }
-    """How often each kind of scene is drawn."""
-    two_frame_share: float = Field(default=0.1, ge=0, le=1)
-    """Invented pairs whose previous frame the encoder sees too, at twice the cost. Real pairs always are."""
-    still_share: float = Field(default=0.45, ge=0, le=1)
-    """How often one of the other examples is shown without its motion cues."""
+    dataset_weights: tuple[PositiveFloat, ...] = ()
+    """How often each data set's pictures are drawn, compared with the usual."""
     validation_share: float = Field(default=0.07, gt=0, lt=1)
-    seed: int = Field(default=0, ge=0)
+    validations: PositiveInt = 5
+    """How many times the run is validated, evenly through it."""
+    save_seconds: float = Field(default=60, ge=0)
+    """How often the state is saved, which is the most work that a kill can lose."""
+    borrow: str = ""
+    """Weights of another preset, which start whichever layers have the same shape."""
+    seed: NonNegativeInt = 0
+
+    # The rest is for frozen encoders, whose examples are made once so that it sees each only once.
+    examples_per_picture: PositiveFloat = 5
+    most_examples: PositiveInt = 11000
+    scenes: dict[Literal["natural", "distant", "empty", "disguised", "painted"], PositiveFloat] = Field(
+        default={"natural": 0.45, "distant": 0.23, "empty": 0.19, "disguised": 0.09, "painted": 0.04},
+        min_length=1,
+    )
+    """How often each kind of scene is drawn."""
+    close_share: float = Field(default=0.25, ge=0, le=0.5)
+    """Examples like a closer look at a small object: smaller, and enlarged from few pixels."""
+    large_share: float = Field(default=0.08, ge=0, le=0.5)
+    """Examples at about the size at which stills are detected."""
+    two_frame_share: float = Field(default=0.05, ge=0, le=1)
+    """Invented pairs whose previous frame the encoder sees too, at twice the cost. Real pairs always are."""
+    still_share: float = Field(default=0.4, ge=0, le=1)
+    """How often one of the other examples is shown without its motion cues."""
 
 
-RECIPES = {
-    "small": Recipe(),
-    # Without a detail stem, all that this preset knows of motion comes through the encoder.
-    "paper": Recipe(
-        learning_rate=1e-4, decoder_share=0, muon=False, batch_size=12, side=512, two_frame_share=0.5
-    ),
-}
+_FROZEN_FINE_TUNING = Recipe(
+    steps=800,
+    decoder_share=0.7,
+    decoder_learning_rate=1e-3,
+    learning_rate=7e-4,
+    validation_share=0.2,
+    examples_per_picture=15,
+    most_examples=1200,
+    scenes={"natural": 0.66, "distant": 0.12, "empty": 0.17, "disguised": 0.05},
+    close_share=0.12,
+    large_share=0.12,
+)
+# Section 4.2.1 of the MSVCOD paper. It gives no weight decay, so this is AdamW's usual one.
+_PAPER = Recipe(
+    steps=80_000,
+    batch_size=12,
+    decoder_share=0,
+    learning_rate=1e-4,
+    warm_up_share=0,
+    weight_decay=0.01,
+    muon=False,
+    side=512,
+    validations=20,
+    save_seconds=600,
+)
+
+
+def default_recipe(encoder: str, *, fine_tuning: bool) -> Recipe:
+    if encoder == "dinov2":
+        return _FROZEN_FINE_TUNING if fine_tuning else Recipe()
+    return _PAPER.model_copy(update={"steps": 10_000, "learning_rate": 1e-5}) if fine_tuning else _PAPER

@@ -14,6 +14,7 @@ from vcod.training.imaging import Size, blend, erase, log_uniform, smooth_noise,
 from vcod.training.pictures import Picture, Pool
 
 _ATTEMPTS = 8
+_LEAST_TEXTURE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,23 +29,32 @@ class Scene:
     """The object cannot be found in one frame."""
 
 
-def natural(rng: Generator, pool: Pool, size: Size) -> Scene:
+@dataclass(frozen=True)
+class Stage:
+    size: Size
+    object_shares: tuple[float, float] = (0.001, 0.05)
+    """The least and the most of the frame that a pasted object covers."""
+
+
+def natural(rng: Generator, pool: Pool, stage: Stage) -> Scene:
     """A picture much as it was taken."""
-    picture = crop_around_object(rng, pool.draw(rng), size)
+    picture = crop_around_object(rng, pool.draw(rng), stage.size)
     return Scene(picture.image, picture.alpha, picture.previous)
 
 
-def empty(rng: Generator, pool: Pool, size: Size) -> Scene:
+def empty(rng: Generator, pool: Pool, stage: Stage) -> Scene:
     """Habitat alone: a crop that misses the object, or a wide view with the object painted out."""
-    backdrop = _backdrop(rng, pool, size, smallest_crop=rng.uniform(0.2, 0.55))
+    if rng.random() < 0.06:
+        return Scene(_noise(rng, stage.size), np.zeros(stage.size, np.float32))
+    backdrop = _backdrop(rng, pool, stage.size, smallest_crop=rng.uniform(0.2, 0.55))
     if rng.random() < 0.25:
         backdrop = _add_seams(rng, pool, backdrop)
     return Scene(backdrop.image, backdrop.alpha, backdrop.previous)
 
 
-def distant(rng: Generator, pool: Pool, size: Size) -> Scene:
+def distant(rng: Generator, pool: Pool, stage: Stage) -> Scene:
     """Small objects, each with some of the surroundings that hide it."""
-    source = _draw_object(rng, pool)
+    source, size = _draw_object(rng, pool), stage.size
     if source.alpha.mean() < 0.2 and rng.random() < 0.5:
         backdrop = _own_backdrop(rng, source, size)
     else:
@@ -52,7 +62,7 @@ def distant(rng: Generator, pool: Pool, size: Size) -> Scene:
     backdrop = _add_seams(rng, pool, backdrop)
     image, alpha = backdrop.image, backdrop.alpha
     for _ in range(rng.choice([1, 2, 3], p=[0.85, 0.1, 0.05])):
-        layer, shape, extent = _place(rng, source, size, log_uniform(rng, 0.001, 0.05))
+        layer, shape, extent = _place(rng, source, size, log_uniform(rng, *stage.object_shares))
         reach = surroundings(shape, (3 + float(shape.sum()) ** 0.5) * rng.uniform(0.4, 2.5)) * extent
         cover = np.maximum(reach, shape) if rng.random() < 0.7 else shape
         image = blend(image, _recolour(layer, reach * (1 - shape), image, reach, rng.uniform(0.6, 1)), cover)
@@ -60,22 +70,75 @@ def distant(rng: Generator, pool: Pool, size: Size) -> Scene:
     return Scene(image, alpha, backdrop=backdrop)
 
 
-def disguised(rng: Generator, pool: Pool, size: Size) -> Scene:
-    """A real silhouette in the backdrop's own texture, which little but its motion gives away."""
+def disguised(rng: Generator, pool: Pool, stage: Stage) -> Scene:
+    """A silhouette in the backdrop's own texture, which little but its motion gives away."""
+    size = stage.size
     backdrop = _add_seams(rng, pool, _backdrop(rng, pool, size))
-    layer, shape, _ = _place(rng, _draw_object(rng, pool), size, log_uniform(rng, 0.001, 0.05))
-    skin = np.roll(backdrop.image, rng.integers(-40, 41, 2), axis=(0, 1))
-    skin = blend(skin, layer, np.full(size, rng.uniform(0, 0.5), np.float32))
+    if rng.random() < 0.12:
+        backdrop = Picture(_noise(rng, size), backdrop.alpha)
+    layer, shape = _silhouette(rng, pool, stage)
+    skin = np.roll(backdrop.image, rng.integers(-60, 61, 2), axis=(0, 1))
+    skin = blend(skin, layer, np.full(size, max(0, rng.uniform(-0.4, 0.5)), np.float32))
     skin = _recolour(skin, shape, backdrop.image, shape, rng.uniform(0.6, 1))
     return Scene(blend(backdrop.image, skin, shape), shape, backdrop=backdrop, needs_motion=True)
 
 
-SCENES: dict[str, Callable[[Generator, Pool, Size], Scene]] = {
+def painted(rng: Generator, pool: Pool, stage: Stage) -> Scene:
+    """Something in plain view, such as a car, in blotches of its surroundings' colours."""
+    picture = crop_around_object(rng, max((pool.draw(rng) for _ in range(4)), key=_contrast), stage.size)
+    ground = cv2.blur(picture.image, (9, 9))[picture.alpha < 0.1]
+    if not len(ground):
+        return Scene(picture.image, picture.alpha)
+    blotches = smooth_noise(rng, stage.size, log_uniform(rng, 6, 40), 4).argmax(-1)
+    paint = rng.choice(ground, 4)[blotches]
+    # Paint changes an object's colours and leaves its shading.
+    light = cv2.cvtColor(picture.image, cv2.COLOR_RGB2GRAY).astype(np.float32) + 20
+    shading = (light / cv2.GaussianBlur(light, (0, 0), 6)) ** rng.uniform(0.4, 1)
+    skin = cv2.convertScaleAbs(cv2.blur(paint, (2, 2)) * shading[..., None])
+    return Scene(blend(picture.image, skin, picture.alpha * np.float32(rng.uniform(0.8, 1))), picture.alpha)
+
+
+def invisible(rng: Generator, pool: Pool, stage: Stage, habitat: Scene) -> Scene | None:
+    """The same picture, in which a part of the ground has just moved, if it has the texture to show that."""
+    _, shape = _silhouette(rng, pool, stage)
+    texture = cv2.absdiff(habitat.image, cv2.blur(habitat.image, (9, 9)))
+    if cv2.mean(texture, (shape > 0.5).view(np.uint8))[1] < _LEAST_TEXTURE:
+        return None
+    return Scene(habitat.image, shape, needs_motion=True)
+
+
+SCENES: dict[str, Callable[[Generator, Pool, Stage], Scene]] = {
     "natural": natural,
     "empty": empty,
     "distant": distant,
     "disguised": disguised,
+    "painted": painted,
 }
+
+
+def _contrast(picture: Picture) -> float:
+    inside = (picture.alpha > 0.5).view(np.uint8)
+    return float(
+        np.linalg.norm(np.subtract(*(cv2.mean(picture.image, part) for part in (inside, 1 - inside))))
+    )
+
+
+def _silhouette(rng: Generator, pool: Pool, stage: Stage) -> tuple[Pixels, Floats]:
+    """A real object's picture and outline. Motion can hide a large one as well as a small one."""
+    least, most = stage.object_shares
+    return _place(rng, _draw_object(rng, pool), stage.size, log_uniform(rng, 2 * least, max(most, 0.15)))[:2]
+
+
+def _noise(rng: Generator, size: Size) -> Pixels:
+    """Ground with no things in it, from static to clouds."""
+    grain = log_uniform(rng, 1, 8)
+    layers = sum(
+        smooth_noise(rng, size, grain * 3**octave, 3) * rng.uniform(0, 1) ** octave for octave in range(3)
+    )
+    colours = rng.uniform(8, 25) * (
+        np.full((3, 3), 0.6) + rng.uniform(0, 1) ** 2 * rng.standard_normal((3, 3))
+    )
+    return cv2.convertScaleAbs(cv2.transform(layers, np.c_[colours, rng.normal(120, 25, 3)]))
 
 
 def _draw_object(rng: Generator, pool: Pool) -> Picture:

@@ -1,0 +1,89 @@
+"""The batches of each step. They depend on the seed and the step alone, so a run can start from any."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from vcod.models.architecture import Architecture
+from vcod.overlap import in_parallel
+from vcod.training.batches import Batch, group_into_batches, load_batch, stack_batch
+from vcod.training.examples import Example, make_example
+from vcod.training.machines import Machines
+from vcod.training.paper_examples import augment
+from vcod.training.pictures import Pool
+from vcod.training.recipe import Recipe
+from vcod.training.store import Stored
+
+T = TypeVar("T")
+
+
+class Feed(Protocol):
+    steps_per_epoch: int
+
+    def pieces(self, step: int) -> list[Batch]:
+        """This process's share of the step's examples, in a piece for each round of accumulation."""
+
+
+def _pieces(batch: Sequence[T], recipe: Recipe, machines: Machines) -> list[Sequence[T]]:
+    return [machines.share(batch)[piece :: recipe.accumulation] for piece in range(recipe.accumulation)]
+
+
+class StoredFeed:
+    """For a frozen encoder: the same examples in every epoch."""
+
+    def __init__(self, examples: list[Stored], recipe: Recipe, machines: Machines) -> None:
+        self._recipe, self._machines = recipe, machines
+        self._epoch = lru_cache(1)(
+            lambda epoch: group_into_batches(
+                examples, recipe.batch_size, np.random.default_rng([recipe.seed, epoch])
+            )
+        )
+        self.steps_per_epoch = len(self._epoch(0))
+
+    def pieces(self, step: int) -> list[Batch]:
+        recipe, (epoch, index) = self._recipe, divmod(step, self.steps_per_epoch)
+        examples = self._epoch(epoch)[index]
+        as_stills = (
+            np.random.default_rng([recipe.seed, epoch, index]).random(recipe.batch_size) < recipe.still_share
+        )
+        # A short batch repeats itself, so that every process has as much to do.
+        return [
+            load_batch(
+                [examples[slot % len(examples)] for slot in slots],
+                [as_stills[slot] for slot in slots],
+                self._machines,
+            )
+            for slots in _pieces(range(recipe.batch_size), recipe, self._machines)
+        ]
+
+
+class FreshFeed:
+    """For an encoder that is trained whole: each picture once an epoch, newly augmented."""
+
+    def __init__(self, pool: Pool, architecture: Architecture, recipe: Recipe, machines: Machines) -> None:
+        self._entries, self._architecture, self._recipe, self._machines = (
+            pool.entries,
+            architecture,
+            recipe,
+            machines,
+        )
+        self._order = lru_cache(2)(
+            lambda epoch: np.random.default_rng([recipe.seed, epoch]).permutation(len(pool.entries))
+        )
+        self.steps_per_epoch = math.ceil(len(pool.entries) / recipe.batch_size)
+
+    def pieces(self, step: int) -> list[Batch]:
+        numbers = range(step * self._recipe.batch_size, (step + 1) * self._recipe.batch_size)
+        return [
+            stack_batch(list(in_parallel(self._example, piece)), self._machines)
+            for piece in _pieces(numbers, self._recipe, self._machines)
+        ]
+
+    def _example(self, number: int) -> Example:
+        epoch, index = divmod(number, len(self._entries))
+        rng = np.random.default_rng([self._recipe.seed, epoch, index + 1])
+        picture = augment(rng, self._entries[self._order(epoch)[index]].read_as_filmed(), self._recipe.side)
+        return make_example(self._architecture, picture.image, picture.previous, picture.alpha)

@@ -1,0 +1,73 @@
+"""Where a run happens: one process or many, on CPUs or GPUs, through Accelerate."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
+
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
+from accelerate.state import AcceleratorState
+
+from vcod.errors import VcodError
+from vcod.training.recipe import Recipe
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Machines:
+    accelerator: Accelerator
+    device: torch.device
+
+    @property
+    def is_main(self) -> bool:
+        """Whether this is the one process that validates and writes."""
+        return self.accelerator.is_main_process
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.accelerator.mixed_precision == "bf16" else torch.float32
+
+    def share(self, items: Sequence[T]) -> Sequence[T]:
+        """This process's part."""
+        return items[self.accelerator.process_index :: self.accelerator.num_processes]
+
+    def wait(self) -> None:
+        self.accelerator.wait_for_everyone()
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Emulated, it is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+@contextmanager
+def open_machines(device_name: str, recipe: Recipe) -> Iterator[Machines]:
+    """Under a launcher such as `torchrun`, each process takes its own device of the kind named."""
+    device = torch.device(device_name)
+    bfloat16 = recipe.precision == "bf16" or (recipe.precision == "auto" and _has_bfloat16(device))
+    accelerator = Accelerator(
+        cpu=device.type == "cpu",
+        mixed_precision="bf16" if bfloat16 else "no",
+        device_placement=False,
+        kwargs_handlers=[
+            # The adapters rest at first.
+            DistributedDataParallelKwargs(find_unused_parameters=True),
+            InitProcessGroupKwargs(timeout=timedelta(hours=2)),
+        ],
+    )
+    processes = accelerator.num_processes
+    try:
+        if recipe.batch_size % (processes * recipe.accumulation):
+            raise VcodError(
+                f"batch_size={recipe.batch_size} must be a multiple of the processes ({processes}) "
+                f"times the accumulation ({recipe.accumulation})"
+            )
+        yield Machines(accelerator, accelerator.device if processes > 1 else device)
+    finally:
+        # Accelerate keeps its settings for the life of the process, and a notebook may train again.
+        AcceleratorState._reset_state(reset_partial_state=True)
