@@ -49,6 +49,8 @@ def convert_dataset(
     """Write a copy, with its images, into a new or empty folder, and read it back to see what was dropped."""
     source = _opened(dataset, attributes)
     folder = _outside(Path(out), source)
+    if source.layout == "project" and not any(frame.labelled for _, frame in source.samples()):
+        raise VcodError(f"{source.root}: no frame has an approved mask for every object yet")
     dropped = converting.write_dataset(source, to, folder, progress)
     for loss in dropped:
         logger.warning("%s dropped %s", to, loss)

@@ -11,6 +11,7 @@ from rich.text import Text
 from typer.core import TyperCommand
 
 from vcod.cli.console import console, progress_bar
+from vcod.cli.dataset import Unapproved, opened
 
 if TYPE_CHECKING:
     from vcod.evaluation.results import Evaluation
@@ -62,6 +63,7 @@ def evaluate(
     values: Annotated[
         Literal["auto", "probability", "labels"], typer.Option(help="What the greys in predictions are.")
     ] = "auto",
+    unapproved: Unapproved = False,
     json: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Every score.", rich_help_panel=_OUTPUTS)
     ] = None,
@@ -83,7 +85,7 @@ def evaluate(
 
     with progress_bar() as progress:
         evaluation = evaluate(
-            gt,
+            opened(gt, unapproved),
             _methods(pred),
             protocol=protocol,
             by=by or (),

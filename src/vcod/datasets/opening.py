@@ -11,13 +11,13 @@ from typing import NamedTuple
 from vcod.datasets.attributes import ATTRIBUTES_FILE, with_attributes, with_usual_terms
 from vcod.datasets.conventions import holds_clips, split_named, split_of
 from vcod.datasets.importing import blanks_as_boxes
-from vcod.datasets.layouts import coco, cvat, davis, folders, moca_boxes, mots, msvcod, yolo, ytvis
+from vcod.datasets.layouts import coco, cvat, davis, folders, moca_boxes, mots, msvcod, project, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset
 from vcod.errors import VcodError
 from vcod.files import PathLike
 from vcod.media.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_entries, natural_key
 
-_LAYOUTS = (msvcod, davis, moca_boxes, folders, ytvis, coco, yolo, mots, cvat)
+_LAYOUTS = (project, msvcod, davis, moca_boxes, folders, ytvis, coco, yolo, mots, cvat)
 """In the order in which they are tried."""
 _MAX_DEPTH = 5
 
@@ -37,10 +37,11 @@ def is_dataset(path: Path) -> bool:
     return bool(next(found, None)) and all(found)
 
 
-def open_dataset(path: PathLike, attributes: PathLike | None = None) -> Dataset:
+def open_dataset(path: PathLike, attributes: PathLike | None = None, *, unapproved: bool = False) -> Dataset:
     """List the clips in any known layout, at `path` or a few folders below it.
 
     `attributes` is a CSV file of clip attributes, to use after any `attributes.csv` in the folder itself.
+    Of a labelling project only the approved masks count, unless `unapproved` is set.
     """
     root = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user gave it)
     if not root.is_dir():
@@ -55,7 +56,8 @@ def open_dataset(path: PathLike, attributes: PathLike | None = None) -> Dataset:
     for folder, layout, split in _search(root, _split_above(root)):
         if layout is None:
             continue
-        for clip in map(with_usual_terms, layout.read(folder)):
+        found = project.read(folder, unapproved) if layout is project else layout.read(folder)
+        for clip in map(with_usual_terms, found):
             clips.append(replace(clip, attributes={"split": split, **clip.attributes}) if split else clip)
             layouts.add(layout.__name__.rpartition(".")[2])
     if not clips:

@@ -8,6 +8,7 @@ from pycocotools import mask as coco
 
 from vcod.arrays import Mask
 from vcod.errors import VcodError
+from vcod.masks.boxes import Box
 from vcod.masks.limits import check_size
 
 
@@ -30,8 +31,19 @@ def decode_rle(rle: Rle) -> Mask:
     return np.ascontiguousarray(from_runs(_unpack(rle["counts"]), width, height).T)
 
 
+def check_rle(rle: Rle) -> Rle:
+    """For one from outside. The functions below take it on trust that the runs fill the size."""
+    _check_runs(_unpack(rle["counts"]), *rle["size"])
+    return rle
+
+
 def rle_area(rle: Rle) -> int:
     return int(coco.area(rle))
+
+
+def rle_box(rle: Rle) -> Box | None:
+    box = Box(*map(int, coco.toBbox(rle)))
+    return box if box.area else None
 
 
 def rle_iou(first: Rle, second: Rle) -> float:
@@ -59,10 +71,14 @@ def to_runs(mask: Mask) -> list[int]:
 
 
 def from_runs(runs: Sequence[int], height: int, width: int) -> Mask:
+    _check_runs(runs, height, width)
+    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(height, width)
+
+
+def _check_runs(runs: Sequence[int], height: int, width: int) -> None:
     check_size(height, width)
     if sum(runs) != height * width or min(runs, default=0) < 0:
         raise VcodError(f"the runs of a mask cover {sum(runs)} pixels, not its {height * width}")
-    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(height, width)
 
 
 def _unpack(counts: str) -> list[int]:

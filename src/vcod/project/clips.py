@@ -10,6 +10,7 @@ from vcod.media.names import disk_key
 from vcod.project import reading
 from vcod.project.changes import Change, Row
 from vcod.project.history import History
+from vcod.project.records import Direction
 from vcod.project.text import checked_attributes, checked_clip_name, optional_text
 
 
@@ -155,4 +156,5 @@ def _remove_object(change: Change, clip_id: int, object_id: int) -> None:
     for table in ("labels", "traces"):
         query = f"SELECT t.* FROM frames JOIN {table} t ON frame_id = id WHERE clip_id = ? AND object_id = ?"
         for row in change.connection.execute(query, (clip_id, object_id)).fetchall():
-            change.delete(table, dict(row))
+            if dict(row).get("direction") != Direction.SIGHTED:
+                change.delete(table, dict(row))

@@ -15,7 +15,7 @@ from vcod.project.records import Label
 from vcod.project.text import checked_text
 
 _STRAYS = """
-SELECT t.* FROM frames f JOIN {} t ON frame_id = id
+SELECT t.* FROM frames f JOIN labels t ON frame_id = id
 WHERE clip_id = ? AND object_id NOT IN (SELECT object_id FROM objects WHERE clip_id = f.clip_id)
 """
 
@@ -156,22 +156,21 @@ def _clear_strays(change: Change, applied: list[RowChange]) -> None:
             raise ConflictError("its clip has been removed")
     for table, before, after in applied:
         if table == "frames" and before and not after:
-            _clear(change, "labels", "SELECT * FROM labels WHERE frame_id = ?", before["id"])
+            _clear(change, "SELECT * FROM labels WHERE frame_id = ?", before["id"])
     for clip_id in list(change.clips):
         frames = reading.frames(connection, clip_id)
         if (frames or reading.objects(connection, clip_id)) and not change.get("clips", {"id": clip_id}):
             raise _changed(None)
         if frames and frames[-1].id - frames[0].id >= len(frames):
             raise _changed(None)
-        for table in ("labels", "traces"):
-            _clear(change, table, _STRAYS.format(table), clip_id)
+        _clear(change, _STRAYS, clip_id)
 
 
-def _clear(change: Change, table: str, query: str, number: int) -> None:
+def _clear(change: Change, query: str, number: int) -> None:
     for row in map(dict, change.connection.execute(query, (number,)).fetchall()):
-        if table == "labels" and is_protected(row):
+        if is_protected(row):
             raise ConflictError(f"a mask of {row['reviewer'] or row['author']}'s would lose its object")
-        change.delete(table, row)
+        change.delete("labels", row)
 
 
 def _changed(theirs: Label | None) -> ConflictError:

@@ -30,6 +30,8 @@ class Direction(StrEnum):
     BACKWARD = "backward"
     IMPORTED = "imported"
     """Outside the project, as with the results of `detect`."""
+    SIGHTED = "sighted"
+    """By the detector, unprompted. Such a trace is no object's, and its `object_id` only counts from 1."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,6 +69,11 @@ class Project:
         with self._database.reading() as connection:
             return reading.versions(connection, clip_id)[0]
 
+    def revision(self) -> int:
+        """Rises with every change. Clips with a higher `version` have changed since."""
+        with self._database.reading() as connection:
+            return connection.execute("SELECT value FROM counters WHERE name = 'revisions'").fetchone()[0]
+
     def frame(self, frame_id: int) -> Frame:
         with self._database.reading() as connection:
             return reading.frame(connection, frame_id)
@@ -112,6 +117,11 @@ class Project:
                 return False
             additions.land(change, traces, guesses)
             return True
+
+    def add_sightings(self, traces: Sequence[Trace]) -> None:
+        """Store what the detector saw, which depends on no keyframe."""
+        with changing(self._database) as change:
+            additions.land(change, traces, {})
 
     def back_up(self, folder: PathLike, progress: Progress = silent) -> Path:
         """Copy the project as it is at this moment into a new or empty folder. Others can go on working."""

@@ -1,0 +1,91 @@
+"""Which frame a person should draw next. A schedule sees the project alone, and never any ground truth."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from vcod.annotation.spans import Span, is_protected, spans
+from vcod.project import ClipState, Direction, Frame
+
+# Error grows about as this power of the distance from a keyframe.
+_GROWTH = 0.3
+# A mask is worth drawing if it is expected to add this much to the clip's mean IoU.
+_LEAST_GAIN = 0.01
+# However long the clip, it is also worth drawing if it is expected to mend this many whole frames.
+_ENOUGH_FRAMES = 1.5
+
+
+class Schedule(StrEnum):
+    GUIDED = "guided"
+    """Where a mask is expected to help most, until none would help enough."""
+    PAPER = "paper"
+    """Every sixth frame."""
+    EVEN = "even"
+    """Every ninth frame, which is two thirds of the paper's effort."""
+
+    @property
+    def longest_gap_frames(self) -> int:
+        """The furthest that propagation goes from a person's mask before another is asked for."""
+        return {Schedule.GUIDED: 24, Schedule.PAPER: 6, Schedule.EVEN: 9}[self]
+
+
+@dataclass(frozen=True)
+class Request:
+    frame: Frame
+    object_id: int
+
+
+def next_in_turn(state: ClipState, schedule: Schedule) -> Request | None:
+    """The earliest frame that is a whole gap past the last one that a person made or accepted."""
+    due = (Request(frame, span.object_id) for span in spans(state) if (frame := _due(state, span, schedule)))
+    return min(due, key=lambda request: request.frame.id, default=None)
+
+
+def most_helpful(state: ClipState) -> Request | None:
+    """The guided choice, or None when it is time to stop. Propagation must be up to date."""
+    least_gain = min(_LEAST_GAIN * sum(not frame.excluded for frame in state.frames), _ENOUGH_FRAMES)
+    best = None
+    for span in spans(state):
+        if span.passes and (gains := _gains(state, span)).max() > least_gain:
+            least_gain, best = gains.max(), Request(span.frames[gains.argmax()], span.object_id)
+    return best
+
+
+def evenly_spaced(frames: int, masks: int) -> list[int]:
+    """Positions from 0, with half a gap after the last, which has a keyframe on one side only."""
+    gap = max(1, (frames - 1) / (masks - 0.5))
+    return [int(index * gap + 0.5) for index in range(min(masks, frames))]
+
+
+def _due(state: ClipState, span: Span, schedule: Schedule) -> Frame | None:
+    if not span.passes:
+        return None
+    run, steps = span.passes[0], 0
+    for frame in run.frames:
+        label = state.labels.get((frame.id, span.object_id))
+        # The guided schedule trusts a detector's results until they are in doubt.
+        is_given = schedule == Schedule.GUIDED and label is not None and label.basis == Direction.IMPORTED
+        steps = 0 if is_given or (label and label.is_protected) else steps + 1
+        # The reference frame is the first that shows the object, unless the model finds it earlier.
+        is_before_it = run.direction == Direction.BACKWARD and label is not None and label.is_absent
+        if steps >= schedule.longest_gap_frames and not is_before_it:
+            return frame
+    return None
+
+
+def _gains(state: ClipState, span: Span) -> np.ndarray:
+    """For each frame, the IoU that a mask on it is expected to add, summed over the span.
+
+    It removes that frame's doubt, and part of the doubt of each frame that it is nearer to than any keyframe.
+    """
+    labels = [state.labels.get((frame.id, span.object_id)) for frame in span.frames]
+    is_open = np.array([not is_protected(state, frame, span.object_id) for frame in span.frames])
+    doubts = np.array([label.doubt if label else 0 for label in labels]) * is_open
+    steps = np.array([min(run.steps_to(frame) for run in span.passes) for frame in span.frames])
+    gains, reach = doubts.copy(), min(len(doubts) - 1, Schedule.GUIDED.longest_gap_frames)
+    for offset in range(1, reach + 1):
+        relief = doubts * (1 - (offset / steps) ** _GROWTH).clip(0)
+        gains[offset:] += relief[:-offset]
+        gains[:-offset] += relief[offset:]
+    return gains * is_open

@@ -1,0 +1,167 @@
+"""Filling a labelling project from whatever a user points at."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from vcod.annotation.frame_files import source_key
+from vcod.annotation.importing import import_footage, import_results
+from vcod.annotation.importing_labels import import_labelled
+from vcod.annotation.tracker import on_first_use
+from vcod.api.inputs import Failure, find_sources
+from vcod.datasets import is_dataset, open_dataset
+from vcod.detection.records import read_records
+from vcod.errors import VcodError
+from vcod.files import PathLike
+from vcod.media.sampling import check_fps
+from vcod.media.source import DEFAULT_FPS, Source
+from vcod.progress import Progress, silent
+from vcod.project import Project
+from vcod.reports.detect_files import ClipFiles, ClipSummary, finished_clips
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Imported:
+    clip_ids: list[int] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """The names of the sources that the project already had."""
+    failures: list[Failure] = field(default_factory=list)
+    """What could not be read, wholly or in part."""
+
+
+def import_inputs(
+    project: Project,
+    inputs: PathLike | Iterable[PathLike],
+    *,
+    fps: float | None = DEFAULT_FPS,
+    stills: bool = False,
+    cut: bool = True,
+    progress: Progress = silent,
+) -> Imported:
+    """Copy videos, images, data sets, and results of `detect` or `track` into a project.
+
+    Each source arrives whole or not at all, and a bad one does not stop the others. To cancel, raise
+    anything but a `VcodError` from `progress`.
+
+    Args:
+        fps: The rate at which videos are sampled, or None for every frame.
+        stills: The images in a folder are unrelated.
+        cut: Make a clip of each scene of a video.
+    """
+    check_fps(fps)
+    job, footage = _Job(project, fps, cut, progress), []
+    for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
+        path = Path(given)
+        with job.attempt(path):
+            if not os.fspath(given) or not path.is_dir():
+                footage.append(given)
+            elif job.is_ours(path):
+                raise VcodError(f"{path} is part of the project itself")
+            elif summaries := finished_clips(path):
+                for summary in summaries:
+                    with job.attempt(path):
+                        job.add_results(path, summary)
+                if not _holds_only_results(path):
+                    footage.append(given)
+            elif is_dataset(path) and not project.folder.resolve().is_relative_to(path.resolve()):
+                job.add_dataset(path)
+            else:
+                footage.append(given)
+    if footage:
+        found = find_sources(footage, stills=stills)
+        job.result.failures.extend(found.failures)
+        for source in found.sources:
+            with job.attempt(source.path):
+                job.add_footage(source)
+    for failure in job.result.failures:
+        logger.error("%s", failure.message)
+    return job.result
+
+
+class _Job:
+    def __init__(self, project: Project, fps: float | None, cut: bool, progress: Progress) -> None:
+        self.result = Imported()
+        self._project, self._fps, self._cut, self._progress = project, fps, cut, progress
+        self._segmenter = on_first_use("tiny", "auto")
+        self._with_results: set[tuple[Path, ...]] = set()
+        self._copies: Counter[str] = Counter()
+
+    @contextmanager
+    def attempt(self, path: Path | None) -> Iterator[None]:
+        try:
+            yield
+        except VcodError as error:
+            self.result.failures.append(Failure(path, str(error)))
+        except OSError as error:
+            self.result.failures.append(Failure(path, f"{path} was not imported: {error}"))
+
+    def is_ours(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self._project.folder.resolve())
+
+    def add_footage(self, source: Source) -> None:
+        if self.is_ours(source.files[0]) or _places(source) in self._with_results:
+            return
+        # Two files of one batch are two clips even if they are alike, as their owner must expect.
+        content = source_key(source.files, self._fps and float(self._fps))
+        self._copies[content] += 1
+        if key := self._if_new(source_key([], content, self._copies[content]), source.name):
+            ids = import_footage(self._project, key, source, self._fps, self._cut, self._progress)
+            self._note(ids, source.path, source.losses)
+
+    def add_results(self, folder: Path, summary: ClipSummary) -> None:
+        path = ClipFiles(folder, summary.name).records
+        sources = find_sources(summary.source, stills=summary.stills).sources if summary.source else []
+        sources = [source for source in sources if str(source.path) == summary.source] or sources
+        if len(sources) != 1:
+            raise VcodError(f"{path}: the footage of these results is no longer at {summary.source}")
+        [source] = sources
+        source.name = summary.name
+        self._with_results.add(_places(source))
+        if key := self._if_new(source_key([*source.files, path], summary.name), summary.name):
+            try:
+                records = list(read_records(path))
+            except ValidationError as error:
+                raise VcodError(f"{path} is damaged or from a newer vcod") from error
+            if not records:
+                raise VcodError(f"{path} lists no frames")
+            self._note(
+                import_results(self._project, key, source, records, self._cut, self._progress), path, []
+            )
+
+    def add_dataset(self, folder: Path) -> None:
+        dataset = open_dataset(folder)
+        for clip in dataset.clips:
+            with self.attempt(folder):
+                images = (frame.image for frame in clip.frames if frame.image)
+                if key := self._if_new(source_key(images, "labelled", clip.name), clip.name):
+                    ids, losses = import_labelled(
+                        self._project, key, clip, dataset.name, self._segmenter, self._progress
+                    )
+                    self._note(ids, folder, losses)
+
+    def _if_new(self, key: str, name: str) -> str | None:
+        if not self._project.has_source(key):
+            return key
+        logger.info("%s is already in the project", name)
+        self.result.skipped.append(name)
+        return None
+
+    def _note(self, clip_ids: list[int], path: Path | None, losses: list[str]) -> None:
+        self.result.clip_ids.extend(clip_ids)
+        self.result.failures.extend(Failure(path, loss) for loss in losses)
+
+
+def _places(source: Source) -> tuple[Path, ...]:
+    return source.files[0].resolve(), source.files[-1].resolve()
+
+
+def _holds_only_results(folder: Path) -> bool:
+    return not find_sources(folder).sources
