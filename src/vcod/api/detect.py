@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -18,6 +18,7 @@ from vcod.detection.objects import find_blobs, owned_blobs
 from vcod.detection.observer import Observer
 from vcod.detection.online import OnlineDetector
 from vcod.detection.prediction import Prediction
+from vcod.detection.records import FrameRecord
 from vcod.detection.whole_clip import WholeClipDetector
 from vcod.errors import VcodError
 from vcod.files import PathLike
@@ -147,13 +148,20 @@ def _examine(
     frames: Iterator[Frame], source: Source, writer: ClipWriter, detector: Detector, settings: Settings
 ) -> Iterator[tuple[Findings, Probability | None]]:
     linker = Linker()
-    last_kept: list[Frame] = []
-    for record, frame in zip(writer.kept_records(), frames, strict=False):
-        yield linker.link(frame, [found.blob() for found in record.objects], record.starts_scene), None
-        last_kept = [frame]
-    # After an interruption the detector sees the last finished frame again, as the one before the next.
-    predictions = detector.predict(chain(last_kept, frames), stills=source.stills)
-    for position, prediction in enumerate(islice(predictions, len(last_kept), None)):
+
+    def replay(record: FrameRecord, frame: Frame) -> tuple[Findings, None]:
+        return linker.link(frame, [found.blob() for found in record.objects], record.starts_scene), None
+
+    # After an interruption the detector starts again at the last frame from which it carried no object on.
+    restart = max(
+        (index for index, one in enumerate(writer.kept_records()) if one.starts_scene or not one.objects),
+        default=0,
+    )
+    kept = writer.kept_records()
+    yield from map(replay, islice(kept, restart), frames)
+    predictions = detector.predict(frames, stills=source.stills)
+    yield from map(replay, kept, (prediction.frame for prediction in predictions))
+    for position, prediction in enumerate(predictions):
         probability = prediction.probability.copy() if settings.ignore else prediction.probability
         for box in settings.ignore:
             probability[box.window] = 0

@@ -16,9 +16,9 @@ from vcod.detection.cuts import is_cut
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
 from vcod.models.checkpoint import open_checkpoint
-from vcod.models.cues import MOTION_CHANNELS, pair_cues, resize, still_cues, thumbnail
+from vcod.models.cues import pair_cues, resize, still_cues, thumbnail
 from vcod.models.devices import choose_device
-from vcod.models.motion import estimate_motion
+from vcod.models.motion import Motion, estimate_motion
 from vcod.models.runtime import Runtime, open_runtime
 from vcod.overlap import reading_ahead
 
@@ -36,7 +36,14 @@ class Observation:
     presence: float
     """The logit of there being an object."""
     cues: NDArray[np.uint8]
-    starts_scene: bool
+    motion: Motion | None = None
+    """At the cues' size. None at the start of a scene."""
+    previous: Pixels | None = None
+    """The frame that it moved from."""
+
+    @property
+    def starts_scene(self) -> bool:
+        return self.motion is None
 
 
 def chance(logit: float) -> float:
@@ -58,22 +65,22 @@ class Observer:
         """One observation for each frame, in order. With `stills`, no frame bears on another."""
         memory: Sequence[Any] = ()
         with reading_ahead(self._prepare(frames, stills)) as prepared:
-            for frame, pixels, cues, starts_scene in prepared:
-                logits, presence, memory = self.runtime.step(pixels, cues, () if starts_scene else memory)
+            for frame, pixels, cues, motion, previous in prepared:
+                logits, presence, memory = self.runtime.step(pixels, cues, memory if motion else ())
                 if stills:
                     logits, presence = self._with_second_opinion(frame, logits, presence)
-                yield Observation(frame, logits, presence, cues, starts_scene)
+                yield Observation(frame, logits, presence, cues, motion, previous)
 
     def look_closer(self, observation: Observation, window: Box) -> tuple[Floats, float]:
         """The logits over a window of the frame, and the presence in it."""
         architecture = self.checkpoint.architecture.model_copy(update={"side": _CLOSE_SIDE})
-        crop = observation.frame.pixels[window.window]
-        pixels = resize(crop, architecture.input_size(*crop.shape[:2]))
-        cues = still_cues(thumbnail(pixels))
-        on_cues = window.rescaled(observation.frame.pixels.shape, observation.cues.shape)
-        cues[MOTION_CHANNELS] = cv2.resize(observation.cues[on_cues.window], cues.shape[1::-1])[
-            MOTION_CHANNELS
-        ]
+        size = architecture.input_size(int(window.height), int(window.width))
+        pixels = resize(observation.frame.pixels[window.window], size)
+        now = thumbnail(pixels)
+        cues = still_cues(now)
+        if (earlier := _earlier_view(observation, window)) is not None:
+            before = thumbnail(resize(earlier, size))
+            cues = pair_cues(before, now, estimate_motion(before, now))
         logits, presence, _ = self.runtime.step(pixels, cues, ())
         return logits, presence
 
@@ -89,9 +96,12 @@ class Observer:
         doubt = max(0, math.log(_USUAL_OBJECT_SHARE / agreed_share))
         return (2 * logits + mirrored) / 3, (presence + second.presence) / 2 - doubt
 
-    def _prepare(self, frames: Iterable[Frame], stills: bool) -> Iterator[tuple[Frame, Pixels, Pixels, bool]]:
-        """Each frame with the network's input, its cues, and whether it starts a scene."""
+    def _prepare(
+        self, frames: Iterable[Frame], stills: bool
+    ) -> Iterator[tuple[Frame, Pixels, Pixels, Motion | None, Pixels | None]]:
+        """Each frame with the network's input and cues and, within a scene, its motion and the last frame."""
         before: Pixels | None = None
+        previous: Pixels | None = None
         for frame in frames:
             height, width = frame.pixels.shape[:2]
             pixels = resize(
@@ -104,7 +114,18 @@ class Observer:
                 or before.shape != now.shape
                 or is_cut(before, now, motion := estimate_motion(before, now))
             ):
-                yield frame, pixels, still_cues(now), True
+                yield frame, pixels, still_cues(now), None, None
             else:
-                yield frame, pixels, pair_cues(before, now, motion), False
-            before = now
+                yield frame, pixels, pair_cues(before, now, motion), motion, previous
+            before, previous = now, frame.pixels
+
+
+def _earlier_view(observation: Observation, window: Box) -> Pixels | None:
+    """The same ground in the frame before, wherever the camera had it."""
+    if observation.motion is None or observation.previous is None:
+        return None
+    scale = np.divide(observation.previous.shape[1::-1], observation.cues.shape[1::-1])
+    centre = np.array([window.x + (window.width - 1) / 2, window.y + (window.height - 1) / 2])
+    cell = (centre / scale).astype(int)
+    shift = np.rint((observation.motion.camera[cell[1], cell[0]] - cell) * scale)
+    return cv2.getRectSubPix(observation.previous, (int(window.width), int(window.height)), centre + shift)

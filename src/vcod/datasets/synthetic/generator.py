@@ -1,5 +1,6 @@
 """Random camouflage scenes from real materials, with each difficulty under control."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -25,6 +26,8 @@ class Plan:
     """What moves: MSVCOD's three patterns."""
     disguise: float = 0.0
     """From 0, the animal's own skin in the ground's colour, to 1, the ground's very texture."""
+    rest_seconds: float = math.inf
+    """When objects stop moving."""
     stems: int = 0
     """Swaying stems in front, which hide objects as they pass."""
     distractor: Literal["foliage", "water"] | None = None
@@ -64,14 +67,17 @@ def _animal(rng: Generator, materials: Materials, plan: Plan, ground: Floats, ob
     bend = _swaying(rng, outline.shape, max(outline.shape) / 2, 0.015 * max(outline.shape), 6 * pace)
 
     def pose(time: float) -> Pose:
-        angle = pace * time + phase
+        angle = pace * min(time, plan.rest_seconds) + phase
         return Pose(
             home + complex(0.15 * np.sin(angle) / plan.objects, 0.03 * np.sin(1.7 * angle)),
             0.15 * np.sin(angle),
         )
 
     def bent(time: float) -> Mask:
-        return cv2.remap(outline.astype(np.float32), bend(time), None, cv2.INTER_LINEAR) >= 0.5
+        return (
+            cv2.remap(outline.astype(np.float32), bend(min(time, plan.rest_seconds)), None, cv2.INTER_LINEAR)
+            >= 0.5
+        )
 
     return Body(skin.astype(np.float32), bent, pose, object_id, shaded=False)
 
