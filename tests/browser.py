@@ -9,11 +9,18 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 @contextmanager
-def opened(path, width=1280, height=900):
-    """Yield the Playwright page of an HTML file. Script errors, missing files and network use fail the test.
+def launched():
+    """Yield the Chromium that is on PATH, or else Playwright's own (`playwright install chromium`)."""
+    with sync_playwright() as playwright:
+        executable = next(filter(None, map(shutil.which, _BROWSERS)), None)
+        browser = playwright.chromium.launch(executable_path=executable)
+        yield browser
+        browser.close()
 
-    The browser is the one on PATH, or else Playwright's own (`playwright install chromium`).
-    """
+
+@contextmanager
+def opened(path, width=1280, height=900):
+    """Yield the page of an HTML file. Script errors, missing files and network use fail the test."""
     faults = []
 
     def note_request(request):
@@ -25,14 +32,11 @@ def opened(path, width=1280, height=900):
         if request.failure != "net::ERR_ABORTED":
             faults.append(f"{request.failure}: {request.url}")
 
-    with sync_playwright() as playwright:
-        executable = next(filter(None, map(shutil.which, _BROWSERS)), None)
-        browser = playwright.chromium.launch(executable_path=executable)
+    with launched() as browser:
         page = browser.new_page(viewport={"width": width, "height": height}, offline=True)
         page.on("request", note_request)
         page.on("requestfailed", note_failure)
         page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
         page.goto(path.resolve().as_uri())
         yield page
-        browser.close()
     assert not faults, faults

@@ -15,14 +15,19 @@ if TYPE_CHECKING:
     from vcod.api.evaluate import evaluate as evaluate
     from vcod.api.inputs import find_sources as find_sources
     from vcod.api.marks import Mark as Mark
+    from vcod.api.project import import_inputs as import_inputs
+    from vcod.api.simulate import simulate as simulate
     from vcod.api.track import track as track
     from vcod.api.train import train as train
     from vcod.datasets import open_dataset as open_dataset
     from vcod.evaluation.accumulator import Accumulator as Accumulator
     from vcod.evaluation.frame import score_frame as score_frame
+    from vcod.project import Project as Project
+    from vcod.studio.server import annotate as annotate
 
 # Imported on first use, so that `import vcod` stays quick and torch loads only for those who need it.
 _HOMES = {
+    "annotate": "vcod.studio.server",
     "check_dataset": "vcod.api.dataset",
     "convert_dataset": "vcod.api.dataset",
     "describe_dataset": "vcod.api.dataset",
@@ -35,6 +40,9 @@ _HOMES = {
     "score_frame": "vcod.evaluation.frame",
     "find_sources": "vcod.api.inputs",
     "Mark": "vcod.api.marks",
+    "Project": "vcod.project",
+    "import_inputs": "vcod.api.project",
+    "simulate": "vcod.api.simulate",
     "track": "vcod.api.track",
     "train": "vcod.api.train",
 }

@@ -5,11 +5,13 @@ import sys
 
 import typer
 
+from vcod.cli.annotate import annotate
 from vcod.cli.console import console
 from vcod.cli.dataset import dataset
 from vcod.cli.demo import demo
 from vcod.cli.detect import detect
 from vcod.cli.evaluate import EvalCommand, evaluate
+from vcod.cli.simulate import simulate
 from vcod.cli.track import track
 from vcod.cli.train import train
 from vcod.errors import VcodError
@@ -18,6 +20,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(demo)
 app.command()(detect)
 app.command()(track)
+app.command()(annotate)
+app.command()(simulate)
 app.command()(train)
 app.add_typer(dataset, name="dataset")
 app.command("eval", cls=EvalCommand)(evaluate)

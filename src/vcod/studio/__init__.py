@@ -1,0 +1,1 @@
+"""The labelling studio: a web server over `vcod.annotation`, and its pages."""

@@ -1,0 +1,115 @@
+// Keeps the editor's copy of the clip up to date with models, other people and its own saves.
+
+/** @import {Clip, FullLabel, Job} from "../net/types.js" */
+/** @import {Editor} from "./editor.js" */
+import { me, request } from "../net/http.js";
+import { isActive, Watch } from "../net/watch.js";
+import { toast } from "../ui/dialog.js";
+
+const [BUSY_MS, IDLE_MS] = [400, 1000];
+
+export const schedule = () => localStorage.getItem("schedule") ?? "guided";
+
+/** @param {number} clipId @returns {Promise<Clip>} */
+export const fetchClip = (clipId, since = 0) =>
+  request("GET", `clips/${clipId}`, { query: { schedule: schedule(), since } });
+
+export class Sync {
+  /** Whether the clip's next step is known to be out of date. */
+  isStale = false;
+  /** @type {(ended: Job[]) => void} Called after each check, with this tab's jobs that have just ended. */
+  onCheck = () => {};
+  watch = new Watch(() => this.#check());
+  /** @type {Set<string>} */
+  #started = new Set();
+
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+  }
+
+  /** What the models are doing to this clip, for anyone. */
+  get job() {
+    return this.editor.pulse.jobs.find((job) => job.clip === this.editor.clip.clip.id && isActive(job));
+  }
+
+  refresh() {
+    this.isStale = true;
+    return this.watch.now();
+  }
+
+  /** @param {FullLabel} [label] */
+  noteSave(label) {
+    if (label) this.editor.labels.put(label);
+    this.isStale = true;
+    if (!this.editor.app.saves.queue.length) this.watch.now();
+    this.editor.changed();
+  }
+
+  /** Make a change on the server, in its turn after the masks.
+   * @param {Parameters<typeof request>} call */
+  async act(...call) {
+    await this.settle();
+    try {
+      return await request(...call);
+    } finally {
+      await this.refresh();
+    }
+  }
+
+  /** Waits until everything that was drawn is saved. */
+  async settle() {
+    const { editor } = this;
+    editor.tool.finish();
+    await editor.app.saves.settled();
+  }
+
+  /** @param {"propagate" | "scan"} kind */
+  async start(kind) {
+    await this.settle();
+    const job = await request("POST", `clips/${this.editor.clip.clip.id}/${kind}`, {
+      query: { schedule: schedule() },
+    });
+    this.#started.add(job.id);
+    await this.watch.now();
+  }
+
+  async #check() {
+    const { editor } = this;
+    try {
+      const pulse = await request("GET", "pulse", {
+        query: { clip: editor.clip.clip.id, frame: editor.frame.id },
+      });
+      if (this.isStale || pulse.version !== editor.clip.version) await this.#reload();
+      editor.pulse = pulse;
+      editor.app.report(null);
+      this.onCheck(editor.pulse.jobs.filter((job) => !isActive(job) && this.#started.delete(job.id)));
+    } catch (error) {
+      editor.app.report(error);
+    }
+    editor.changed();
+    return this.job ? BUSY_MS : IDLE_MS;
+  }
+
+  async #reload() {
+    const { editor } = this;
+    const { labels } = editor;
+    this.isStale = true;
+    // Undo brings back old revisions, which the short answer leaves out.
+    for (const since of [editor.clip.version, 0]) {
+      const changes = labels.changes;
+      const clip = await fetchClip(editor.clip.clip.id, since);
+      // The answer may be older than a save since, and a stroke must end on the mask that it began on.
+      if (labels.changes !== changes || editor.tool.draft) return;
+      const before = editor.label;
+      if (!labels.replaceAll(clip)) continue;
+      const after = editor.label;
+      if (after && after.rle !== before?.rle && after.origin !== "model-labelled" && after.author !== me()) {
+        toast(`This mask is now the one that ${after.author} saved.`);
+      }
+      editor.adopt(clip);
+      this.isStale = editor.app.saves.queue.length > 0;
+      return;
+    }
+  }
+}

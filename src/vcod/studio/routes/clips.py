@@ -1,0 +1,114 @@
+"""One clip: reading it, reshaping it, its objects, and undo."""
+
+from dataclasses import fields
+from typing import Annotated, Any, Literal, TypeAlias
+
+from fastapi import APIRouter, Body, Query
+from pydantic import BaseModel
+
+from vcod.annotation import Schedule, StepKind, next_step, review_flags
+from vcod.project import Label, Undone
+from vcod.reports.overlay import object_colour
+from vcod.studio.context import Person, Shared
+
+router = APIRouter()
+
+ClipFilter: TypeAlias = Annotated[int | None, Query(gt=0, lt=2**63)]
+_LABEL_FIELDS = [field.name for field in fields(Label) if field.name not in ("rle", "basis")]
+
+
+class Details(BaseModel):
+    """What is left out stays as it is."""
+
+    name: str | None = None
+    assignee: str | None = None
+    attributes: dict[str, str | None] | None = None
+
+
+class Stretch(BaseModel):
+    first_frame_id: int
+    last_frame_id: int
+    excluded: bool = True
+
+
+@router.get("/clips/{clip_id}")
+def read(
+    context: Shared, person: Person, clip_id: int, schedule: Schedule = Schedule.GUIDED, since: int = 0
+) -> dict[str, Any]:
+    """`masks` leaves out the revisions up to `since`, a version that the caller has already read."""
+    state = context.state(clip_id)
+    step = next_step(state, schedule)
+    labels = state.labels.values()
+    return {
+        "clip": state.clip,
+        "version": state.version,
+        "frames": state.frames,
+        "objects": [
+            {"id": number, "category": category, "colour": "#" + bytes(object_colour(number)).hex()}
+            # The first stroke in a clip without objects makes object 1.
+            for number, category in (state.objects or {1: None}).items()
+        ],
+        "has_objects": bool(state.objects),
+        "labels": [{name: getattr(label, name) for name in _LABEL_FIELDS} for label in labels],
+        "masks": {label.revision: label.rle for label in labels if label.revision > since},
+        "step": step,
+        # Masks that are about to be replaced are not worth a flag.
+        "flags": [] if step.kind == StepKind.PROPAGATE else review_flags(state),
+        "history": context.project.history.peek(person, clip_id),
+    }
+
+
+@router.patch("/clips/{clip_id}")
+def change(context: Shared, person: Person, clip_id: int, details: Details) -> None:
+    clips = context.project.clips
+    if details.name is not None:
+        clips.rename(clip_id, details.name, by=person)
+    if details.attributes:
+        clips.set_attributes(clip_id, details.attributes, by=person)
+    if "assignee" in details.model_fields_set:
+        clips.assign(clip_id, details.assignee, by=person)
+
+
+@router.delete("/clips/{clip_id}")
+def remove(context: Shared, person: Person, clip_id: int) -> None:
+    context.project.clips.remove(clip_id, by=person)
+
+
+@router.post("/clips/{clip_id}/merge")
+def merge(context: Shared, person: Person, clip_id: int) -> None:
+    context.project.clips.merge(clip_id, by=person)
+
+
+@router.post("/frames/{frame_id}/split")
+def split(context: Shared, person: Person, frame_id: int) -> int:
+    return context.project.clips.split(frame_id, by=person)
+
+
+@router.post("/exclusions")
+def exclude(context: Shared, person: Person, stretch: Stretch) -> None:
+    context.project.clips.exclude(**stretch.model_dump(), by=person)
+
+
+@router.post("/clips/{clip_id}/objects")
+def add_object(context: Shared, person: Person, clip_id: int) -> int:
+    return context.project.clips.add_object(clip_id, by=person)
+
+
+@router.patch("/clips/{clip_id}/objects/{object_id}")
+def set_category(
+    context: Shared, person: Person, clip_id: int, object_id: int, category: Annotated[str, Body(embed=True)]
+) -> None:
+    context.project.clips.set_category(clip_id, object_id, category, by=person)
+
+
+@router.delete("/clips/{clip_id}/objects/{object_id}")
+def remove_object(context: Shared, person: Person, clip_id: int, object_id: int) -> None:
+    context.project.clips.remove_object(clip_id, object_id, by=person)
+
+
+@router.post("/history/{way}", response_model=Any)
+def step_history(
+    context: Shared, person: Person, way: Literal["undo", "redo"], clip: ClipFilter = None
+) -> Undone | None:
+    history = context.project.history
+    return (history.undo if way == "undo" else history.redo)(person, clip)

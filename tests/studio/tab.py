@@ -1,0 +1,74 @@
+"""Drives the studio as a person does, with the pointer and the keys."""
+
+import json
+
+from playwright.sync_api import expect
+
+MODEL_TIMEOUT_MS = 600_000  # The first use downloads and compiles a model.
+_MARGIN_PIXELS = 12
+
+
+class Tab:
+    """`faults` gathers script errors, breaches of the content policy, and requests to other servers."""
+
+    def __init__(self, context, url, faults, person="Ada"):
+        self.url, self.page = url, context.new_page()
+        if person:
+            self.page.add_init_script(f"sessionStorage.person ??= {json.dumps(person)}")
+        self.page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
+        self.page.on("console", lambda note: "Content Security" in note.text and faults.append(note.text))
+        self.page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+
+    def open(self, clip=None, frame=1):
+        self.page.goto(f"{self.url}#/clip/{clip}/{frame}" if clip else self.url)
+        if clip:
+            self.shows_frame(frame)
+        return self
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name)
+
+    def shows_frame(self, number):
+        expect(self.page.locator(".stage")).to_have_attribute("data-frame", str(number - 1))
+
+    def on_screen(self, point, shape):
+        """Where a point of the frame is, while the whole frame is shown."""
+        box, (height, width) = self.page.locator("#canvas").bounding_box(), shape
+        scale = min(
+            (box["width"] - 2 * _MARGIN_PIXELS) / width, (box["height"] - 2 * _MARGIN_PIXELS) / height
+        )
+        return (
+            box["x"] + box["width"] / 2 + (point[0] - width / 2) * scale,
+            box["y"] + box["height"] / 2 + (point[1] - height / 2) * scale,
+        )
+
+    def drag(self, *points, shape=(96, 160), button="left", release=True):
+        """With one point, a click."""
+        mouse = self.page.mouse
+        mouse.move(*self.on_screen(points[0], shape))
+        mouse.down(button=button)
+        for point in points[1:]:
+            mouse.move(*self.on_screen(point, shape), steps=2)
+        if release:
+            mouse.up(button=button)
+
+    def paint(self, *points, **options):
+        self.press("b")
+        self.drag(*points, **options)
+
+    def drawn(self):
+        self.page.evaluate("new Promise(requestAnimationFrame)")
+
+    def saved(self):
+        self.drawn()
+        expect(self.page.locator("#saving")).to_have_text("Saved", timeout=30_000)
+
+    def step(self):
+        """Wait for the models and the saves, and give the kind of step that the guide then shows."""
+        self.drawn()
+        settled = ".guide:not([data-step=working], [data-step=stale])"
+        return self.page.locator(settled).get_attribute("data-step", timeout=MODEL_TIMEOUT_MS)

@@ -1,0 +1,127 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.studio.serving import block, client_of, save
+from vcod.project import Review
+
+
+def mask_of(tab, studio, frame_id=1):
+    tab.saved()
+    return studio.project.labels_on(frame_id)[1].mask()
+
+
+def test_polygons_are_drawn_cut_and_dragged_and_keep_their_holes(studio, new_tab):
+    tab = new_tab(studio.url).open(1)
+    tab.press("p")
+    for corner in [(20, 10), (80, 10), (80, 70), (20, 70), (20, 10)]:
+        tab.drag(corner)
+    tab.drag((40, 30), button="right")
+    for corner in [(60, 30), (60, 50), (40, 50)]:
+        tab.drag(corner)
+    tab.press("Enter")
+    ring = block(20, 10, 60) & ~block(40, 30, 20)
+    assert np.array_equal(mask_of(tab, studio), ring)
+
+    tab.drag((80, 70), (120, 70))
+    stretched = mask_of(tab, studio)
+    assert np.array_equal(stretched[:, :80], ring[:, :80]) and stretched[68, 115]
+    tab.press("e")
+    tab.drag((10, 20), (130, 20))
+    assert not mask_of(tab, studio)[20].any()
+
+
+def test_a_reviewer_sends_back_and_the_author_sees_it_without_reloading(studio, client, new_tab):
+    save(client, 2, block(5))
+    author, reviewer = new_tab(studio.url).open(1), new_tab(studio.url, "Bo").open(1, frame=2)
+    expect(author.page.get_by_role("img", name="Bo is on frame 2")).to_be_visible()
+    reviewer.press("s")
+    reviewer.page.get_by_label("What needs fixing?").fill("The tail is missing")
+    reviewer.press("Enter")
+    expect(author.page.locator(".guide")).to_contain_text("The tail is missing")
+    author.press("Enter")
+    author.shows_frame(2)
+    author.paint((40, 20))
+    expect(reviewer.page.locator(".transport")).to_contain_text("Drawn")
+    reviewer.press("a")
+    reviewer.shows_frame(3)
+    label = studio.project.labels_on(2)[1]
+    assert (label.author, label.reviewer, label.review) == ("Ada", "Bo", Review.APPROVED)
+    author.press("l")
+    expect(author.page.get_by_label("People")).to_contain_text("Bo1 reviewed")
+
+
+def test_stretches_are_excluded_marked_absent_split_and_joined_by_key(studio, client, new_tab):
+    save(client, 1, block(5))
+    tab = new_tab(studio.url).open(1, frame=2)
+
+    def change(*keys):
+        with tab.page.expect_response("**/api/clips/1?*"):
+            tab.press(*keys)
+        tab.step()
+        return studio.project.state(1)
+
+    state = change("Shift+ArrowRight", "Delete")
+    assert [key[0] for key, label in state.labels.items() if label.is_absent] == [2, 3]
+    assert [frame.id for frame in change("End", "Shift+ArrowLeft", "x").frames if frame.excluded] == [7, 8]
+    assert len(change("ArrowLeft", "Shift+S").frames) == 5
+    assert len(change("Shift+J").frames) == 8
+
+
+def test_contrast_and_flicker_change_the_picture_and_never_the_masks(studio, new_tab):
+    tab = new_tab(studio.url).open(1, frame=3)
+    picture = "document.querySelector('.stage canvas').toDataURL()"
+    plain = tab.page.evaluate(picture)
+    for key in "cf":
+        tab.press(key)
+        tab.page.wait_for_function(f"(plain) => {picture} !== plain", arg=plain)
+        tab.press(key)
+        tab.page.wait_for_function(f"(plain) => {picture} === plain", arg=plain)
+    assert not studio.project.state(1).labels
+
+
+def test_the_help_lists_each_key_once_and_every_button_has_a_name(studio, new_tab):
+    for clip in (None, 1):
+        tab = new_tab(studio.url).open(clip)
+        expect(tab.page.locator("#next")).to_be_visible()
+        assert "- button\n" not in tab.page.locator("body").aria_snapshot()
+        shown = tab.page.locator("[aria-keyshortcuts]").count()
+        tab.press("?")
+        keys = tab.page.locator(".help kbd").all_text_contents()
+        assert len(set(keys)) == len(keys) >= shown > 5
+
+
+def test_names_that_look_like_code_stay_text(studio, new_tab):
+    tag, formula = "<script>alert(1)", "=1+1 <img src=x onerror=alert(1)>"
+    with client_of(studio.url, tag) as client:
+        label = save(client, 1, block(5)).json()
+        client.patch("/api/clips/1", json={"name": tag, "assignee": formula, "attributes": {tag: formula}})
+        client.patch("/api/clips/1/objects/1", json={"category": tag})
+        client.post("/api/returns", json={"seen": [[1, 1, label["revision"]]], "comment": formula})
+    tab = new_tab(studio.url, formula).open()
+    expect(tab.page.get_by_role("row").last).to_contain_text(f"{tag}8 frames")
+    expect(tab.page.get_by_label("People")).to_contain_text(formula)
+    tab.page.get_by_role("link", name=tag).click()
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text(tag)
+    expect(tab.page.locator(".guide")).to_contain_text(f"{tag} sent this back: {formula}")
+    expect(tab.page.get_by_label("Category of object 1")).to_have_value(tag)
+    tab.press("i")
+    expect(tab.page.get_by_role("dialog").get_by_label(tag)).to_have_value(formula)
+    assert tab.page.locator("body script, img[src=x]").count() == 0
+
+
+def test_the_list_filters_assigns_removes_and_undoes(studio, client, new_tab):
+    client.post("/api/frames/5/split")
+    tab = new_tab(studio.url).open()
+    rows = tab.page.locator("tbody tr")
+    tab.page.get_by_label("Search").fill("_2")
+    expect(rows).to_have_count(1)
+    tab.press("Escape", "s")
+    tab.page.get_by_label("To", exact=True).fill("Bo")
+    tab.press("Enter")
+    expect(rows.filter(has_text="Bo")).to_have_count(1)
+    assert [item.clip.assignee for item in studio.project.progress()] == [None, "Bo"]
+    tab.button("Details of walk_2").click()
+    tab.button("Remove clip").click()
+    expect(tab.page.get_by_text("0 of 1 clip finished")).to_be_visible()
+    tab.press("Control+z")
+    expect(tab.page.get_by_text("0 of 2 clips finished")).to_be_visible()
