@@ -1,5 +1,6 @@
 """The labelling pipeline: keyframes, propagation both ways, four candidates, and review."""
 
+from vcod.annotation.budget import frames_to_draw, guided_budget
 from vcod.annotation.candidates import Candidate, Candidates, candidates
 from vcod.annotation.clicking import Clicker
 from vcod.annotation.flags import Flag, FlagKind, review_flags
@@ -22,6 +23,8 @@ __all__ = [
     "StepKind",
     "Tracker",
     "candidates",
+    "frames_to_draw",
+    "guided_budget",
     "needs_propagation",
     "next_step",
     "propagate",

@@ -11,9 +11,14 @@ from vcod.masks.polygons import Ring, trace_rings
 from vcod.masks.rle import merge_rles, rle_area, rle_iou
 from vcod.project import ClipState, Frame, Trace
 
-_DISAGREEMENT_WEIGHT = 0.5
-_UNSURENESS_WEIGHT = 0.5
-_DOUBT_PER_ROOT_STEP = 0.02
+# Least squares on DAVIS training clips, against the IoU that the best candidate lacks.
+_DISAGREEMENT_WEIGHT = 0.48
+_UNSURENESS_WEIGHT = 0.79
+_DOUBT_PER_ROOT_STEP = 0.009
+# With one pass, unsureness also has to stand for the disagreement that a second would show.
+_LONE_UNSURENESS_WEIGHT = 1.1
+# The best of three values for preselection, on the same clips.
+_CONFIDENCE_PER_ROOT_STEP = 0.1
 
 
 class Candidate(StrEnum):
@@ -59,13 +64,17 @@ def candidates_in(state: ClipState, span: Span, frame: Frame) -> Candidates | No
         Candidate.AND: merge_rles(forward, backward, intersect=True),
         Candidate.OR: merge_rles(forward, backward, intersect=False),
     }
-    # A pass from a frame without the object is empty all the way, so it cannot tell when the object came.
-    run, trace = min(
-        arrived, key=lambda pair: (pair[0].label.is_absent, not rle_area(pair[1].rle), _doubt(*pair, frame))
+    run, _ = min(arrived, key=lambda pair: _rank(*pair, frame))
+    # A pass from a frame without the object is empty all the way, and its certainty means nothing.
+    confidence = max((trace.confidence for run, trace in arrived if not run.label.is_absent), default=1)
+    doubt = (
+        _DISAGREEMENT_WEIGHT * (1 - rle_iou(forward, backward))
+        + (_UNSURENESS_WEIGHT if len(arrived) == 2 else _LONE_UNSURENESS_WEIGHT) * (1 - confidence)
+        + _DOUBT_PER_ROOT_STEP * min(run.steps_to(frame) for run, _ in arrived) ** 0.5
     )
-    doubt = _doubt(run, trace, frame) + _DISAGREEMENT_WEIGHT * (1 - rle_iou(forward, backward))
     return Candidates(rles, Candidate(run.direction), min(doubt, 1), len(arrived) == 2)
 
 
-def _doubt(run: Pass, trace: Trace, frame: Frame) -> float:
-    return _UNSURENESS_WEIGHT * (1 - trace.confidence) + _DOUBT_PER_ROOT_STEP * run.steps_to(frame) ** 0.5
+def _rank(run: Pass, trace: Trace, frame: Frame) -> tuple[bool, float]:
+    """A pass that has the object comes first, then the surer, allowing for how far it has come."""
+    return not rle_area(trace.rle), _CONFIDENCE_PER_ROOT_STEP * run.steps_to(frame) ** 0.5 - trace.confidence

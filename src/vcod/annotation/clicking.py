@@ -11,6 +11,7 @@ from vcod.annotation.tracker import on_first_use
 from vcod.arrays import Mask
 from vcod.masks import Box, bounding_box
 from vcod.media.images import read_image
+from vcod.models.sam2.runtime import DEFAULT_SIZE
 from vcod.project import Project
 from vcod.tracking import Click, Prompt
 from vcod.tracking.windows import enclosing, whole, window_around
@@ -26,8 +27,8 @@ class Clicker:
     zooming in on a small object gives a finer mask.
     """
 
-    def __init__(self, device: str = "auto", model: str | Path = "tiny") -> None:
-        self._segmenter = on_first_use(model, device)
+    def __init__(self, device: str = "auto", model: str | Path = "tiny", size: int = DEFAULT_SIZE) -> None:
+        self._segmenter = on_first_use(model, size, device)
         self._read = lru_cache(_FRAMES_KEPT)(read_image)
         self._lock = threading.Lock()
 

@@ -32,12 +32,13 @@ def import_labelled(
     key: str,
     clip: Clip,
     author: str,
-    segmenter: Callable[[], Segmenter],
+    segmenter: Callable[[], Segmenter] | None,
     progress: Progress,
 ) -> tuple[list[int], list[str]]:
     """Returns the new clip's id in a list, and a line for each image or mask that could not be read.
 
-    Masks become keyframes that await review, credited to `author`. Boxes become model-labelled masks.
+    Masks become keyframes that await review, credited to `author`. The `segmenter` turns boxes into
+    model-labelled masks.
     """
     new = NewClip(plain_name(clip.name), [], clip.stills, clip.attributes, author=author)
     found: dict[int, tuple[Sample, dict[int, NewLabel]]] = {}
@@ -58,7 +59,7 @@ def import_labelled(
                     with_void += bool((instances == masks.VOID).any())
                     drawn = {i: NewLabel(encode_rle(mask)) for i, mask in masks.objects(instances)}
                     found[len(new.frames) - 1] = sample, drawn
-                elif sample.boxes is not None:
+                elif sample.boxes is not None and segmenter:
                     found[len(new.frames) - 1] = sample, _from_boxes(sample, pixels, segmenter)
             except VcodError as error:
                 losses.append(str(error))

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vcod.annotation.spans import Span, is_protected, spans
+from vcod.annotation.spans import Span, spans
 from vcod.project import ClipState, Direction, Frame
 
-# Error grows about as this power of the distance from a keyframe.
-_GROWTH = 0.3
+# On DAVIS training clips, error grows as this power of the distance from a keyframe,
+_GROWTH = 0.06
+# and a second pass to choose from removes this share of it.
+_SECOND_PASS_SHARE = 0.07
 # A mask is worth drawing if it is expected to add this much to the clip's mean IoU.
 _LEAST_GAIN = 0.01
 # However long the clip, it is also worth drawing if it is expected to mend this many whole frames.
@@ -34,6 +37,8 @@ class Schedule(StrEnum):
 class Request:
     frame: Frame
     object_id: int
+    gain: float | None = None
+    """What a mask there is expected to add to the clip's mean IoU, if that is why it is asked for."""
 
 
 def next_in_turn(state: ClipState, schedule: Schedule) -> Request | None:
@@ -44,11 +49,12 @@ def next_in_turn(state: ClipState, schedule: Schedule) -> Request | None:
 
 def most_helpful(state: ClipState) -> Request | None:
     """The guided choice, or None when it is time to stop. Propagation must be up to date."""
-    least_gain = min(_LEAST_GAIN * sum(not frame.excluded for frame in state.frames), _ENOUGH_FRAMES)
-    best = None
+    frames = sum(not frame.excluded for frame in state.frames)
+    best, least_gain = None, min(_LEAST_GAIN * frames, _ENOUGH_FRAMES)
     for span in spans(state):
         if span.passes and (gains := _gains(state, span)).max() > least_gain:
-            least_gain, best = gains.max(), Request(span.frames[gains.argmax()], span.object_id)
+            least_gain = float(gains.max())
+            best = Request(span.frames[gains.argmax()], span.object_id, least_gain / frames)
     return best
 
 
@@ -74,18 +80,21 @@ def _due(state: ClipState, span: Span, schedule: Schedule) -> Frame | None:
     return None
 
 
-def _gains(state: ClipState, span: Span) -> np.ndarray:
+def _gains(state: ClipState, span: Span) -> NDArray[np.float64]:
     """For each frame, the IoU that a mask on it is expected to add, summed over the span.
 
     It removes that frame's doubt, and part of the doubt of each frame that it is nearer to than any keyframe.
     """
     labels = [state.labels.get((frame.id, span.object_id)) for frame in span.frames]
-    is_open = np.array([not is_protected(state, frame, span.object_id) for frame in span.frames])
-    doubts = np.array([label.doubt if label else 0 for label in labels]) * is_open
+    is_open = np.array([label is not None and not label.is_protected for label in labels])
+    doubts = np.array([label.doubt if label else 0.0 for label in labels]) * is_open
     steps = np.array([min(run.steps_to(frame) for run in span.passes) for frame in span.frames])
     gains, reach = doubts.copy(), min(len(doubts) - 1, Schedule.GUIDED.longest_gap_frames)
     for offset in range(1, reach + 1):
         relief = doubts * (1 - (offset / steps) ** _GROWTH).clip(0)
         gains[offset:] += relief[:-offset]
         gains[:-offset] += relief[offset:]
+    if len(span.passes) == 1:  # The frames up to the new keyframe also gain a second pass.
+        outwards = steps.argsort()
+        gains[outwards] += _SECOND_PASS_SHARE * (doubts[outwards].cumsum() - doubts[outwards])
     return gains * is_open

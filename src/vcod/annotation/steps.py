@@ -29,6 +29,8 @@ class Step:
     message: str
     frame_id: int | None = None
     object_id: int | None = None
+    gain: float | None = None
+    """For a mask that is optional: what it is expected to add to the clip's mean IoU."""
 
 
 def next_step(state: ClipState, schedule: Schedule = Schedule.GUIDED) -> Step:
@@ -56,7 +58,7 @@ def _steps(state: ClipState, schedule: Schedule) -> Iterator[Step]:
         yield Step(StepKind.PROPAGATE, 3, "Propagate both ways between the keyframes.")
     if schedule == Schedule.GUIDED and (request := most_helpful(state)):
         message = "A mask here would help most, as the model is in doubt. Correct this one, or accept it."
-        yield Step(StepKind.DRAW, 3, message, request.frame.id, request.object_id)
+        yield Step(StepKind.DRAW, 3, message, request.frame.id, request.object_id, request.gain)
 
     if waiting := [frame for frame in frames if not state.is_approved(frame)]:
         left = f"{counted(len(waiting), 'frame')} to go."

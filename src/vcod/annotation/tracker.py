@@ -6,6 +6,7 @@ from pathlib import Path
 
 from vcod.annotation.spans import Pass
 from vcod.masks import Rle, encode_rle
+from vcod.models.sam2.runtime import DEFAULT_SIZE
 from vcod.project import Project
 from vcod.tracking import Follower, Prompt, Segmenter
 
@@ -13,14 +14,16 @@ from vcod.tracking import Follower, Prompt, Segmenter
 _LOADING = threading.Lock()
 
 
-def on_first_use(model: str | Path, device: str) -> Callable[[], Segmenter]:
+def on_first_use(
+    model: str | Path = "tiny", size: int = DEFAULT_SIZE, device: str = "auto"
+) -> Callable[[], Segmenter]:
     """A getter that loads the model when first called. After a failure, the next call tries again."""
     loaded: list[Segmenter] = []
 
     def segmenter() -> Segmenter:
         if not loaded:
             with _LOADING:
-                loaded[:] = loaded or [Segmenter(model, device=device)]
+                loaded[:] = loaded or [Segmenter(model, size, device)]
         return loaded[0]
 
     return segmenter
@@ -32,8 +35,8 @@ class Tracker:
     name = "SAM 2.1"
     """The author of its masks."""
 
-    def __init__(self, device: str = "auto", model: str | Path = "tiny") -> None:
-        self._segmenter = on_first_use(model, device)
+    def __init__(self, device: str = "auto", model: str | Path = "tiny", size: int = DEFAULT_SIZE) -> None:
+        self._segmenter = on_first_use(model, size, device)
 
     def follow(self, project: Project, run: Pass) -> Iterator[tuple[Rle, float]]:
         """The mask and the confidence on each of the pass's frames, computed as they are asked for."""

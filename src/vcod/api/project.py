@@ -3,8 +3,8 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from vcod.annotation.importing import import_footage, import_results
 from vcod.annotation.importing_labels import import_labelled
 from vcod.annotation.tracker import on_first_use
 from vcod.api.inputs import Failure, find_sources
-from vcod.datasets import is_dataset, open_dataset
+from vcod.datasets import Dataset, open_dataset
 from vcod.detection.records import read_records
 from vcod.errors import VcodError
 from vcod.files import PathLike
@@ -23,6 +23,7 @@ from vcod.media.sampling import check_fps
 from vcod.media.source import DEFAULT_FPS, Source
 from vcod.progress import Progress, silent
 from vcod.project import Project
+from vcod.project.additions import FRAMES
 from vcod.reports.detect_files import ClipFiles, ClipSummary, finished_clips
 
 logger = logging.getLogger(__name__)
@@ -61,23 +62,11 @@ def import_inputs(
     for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
         path = Path(given)
         with job.attempt(path):
-            if not os.fspath(given) or not path.is_dir():
-                footage.append(given)
-            elif job.is_ours(path):
-                raise VcodError(f"{path} is part of the project itself")
-            elif summaries := finished_clips(path):
-                for summary in summaries:
-                    with job.attempt(path):
-                        job.add_results(path, summary)
-                if not _holds_only_results(path):
-                    footage.append(given)
-            elif is_dataset(path) and not project.folder.resolve().is_relative_to(path.resolve()):
-                job.add_dataset(path)
-            else:
+            if not (os.fspath(given) and path.is_dir()) or job.add_labelled(path):
                 footage.append(given)
     if footage:
         found = find_sources(footage, stills=stills)
-        job.result.failures.extend(found.failures)
+        job.result.failures.extend(f for f in found.failures if not (f.path and job.is_ours(f.path)))
         for source in found.sources:
             with job.attempt(source.path):
                 job.add_footage(source)
@@ -90,8 +79,8 @@ class _Job:
     def __init__(self, project: Project, fps: float | None, cut: bool, progress: Progress) -> None:
         self.result = Imported()
         self._project, self._fps, self._cut, self._progress = project, fps, cut, progress
-        self._segmenter = on_first_use("tiny", "auto")
-        self._with_results: set[tuple[Path, ...]] = set()
+        self._segmenter = on_first_use()
+        self._with_labels: set[tuple[Path, ...]] = set()
         self._copies: Counter[str] = Counter()
 
     @contextmanager
@@ -104,10 +93,24 @@ class _Job:
             self.result.failures.append(Failure(path, f"{path} was not imported: {error}"))
 
     def is_ours(self, path: Path) -> bool:
-        return path.resolve().is_relative_to(self._project.folder.resolve())
+        home, place = self._project.folder.resolve(), path.resolve()
+        return place == home or place.is_relative_to(home / FRAMES)
+
+    def add_labelled(self, folder: Path) -> bool:
+        """Add the results and data sets in a folder. Returns whether it may hold other footage too."""
+        if self.is_ours(folder):
+            raise VcodError(f"{folder} is part of the project itself")
+        if summaries := finished_clips(folder):
+            for summary in summaries:
+                with self.attempt(folder):
+                    self._add_results(folder, summary)
+            return bool(find_sources(folder).sources)
+        with suppress(VcodError):  # There is none, or the search for footage will say what is wrong with it.
+            self._add_dataset(open_dataset(folder))
+        return True
 
     def add_footage(self, source: Source) -> None:
-        if self.is_ours(source.files[0]) or _places(source) in self._with_results:
+        if self.is_ours(source.files[0]) or _places(source.files) in self._with_labels:
             return
         # Two files of one batch are two clips even if they are alike, as their owner must expect.
         content = source_key(source.files, self._fps and float(self._fps))
@@ -116,7 +119,7 @@ class _Job:
             ids = import_footage(self._project, key, source, self._fps, self._cut, self._progress)
             self._note(ids, source.path, source.losses)
 
-    def add_results(self, folder: Path, summary: ClipSummary) -> None:
+    def _add_results(self, folder: Path, summary: ClipSummary) -> None:
         path = ClipFiles(folder, summary.name).records
         sources = find_sources(summary.source, stills=summary.stills).sources if summary.source else []
         sources = [source for source in sources if str(source.path) == summary.source] or sources
@@ -124,7 +127,7 @@ class _Job:
             raise VcodError(f"{path}: the footage of these results is no longer at {summary.source}")
         [source] = sources
         source.name = summary.name
-        self._with_results.add(_places(source))
+        self._with_labels.add(_places(source.files))
         if key := self._if_new(source_key([*source.files, path], summary.name), summary.name):
             try:
                 records = list(read_records(path))
@@ -136,16 +139,18 @@ class _Job:
                 import_results(self._project, key, source, records, self._cut, self._progress), path, []
             )
 
-    def add_dataset(self, folder: Path) -> None:
-        dataset = open_dataset(folder)
+    def _add_dataset(self, dataset: Dataset) -> None:
         for clip in dataset.clips:
-            with self.attempt(folder):
-                images = (frame.image for frame in clip.frames if frame.image)
+            images = [frame.image for frame in clip.frames if frame.image]
+            if not images or self.is_ours(images[0]):
+                continue
+            with self.attempt(dataset.root):
+                self._with_labels.add(_places(images))
                 if key := self._if_new(source_key(images, "labelled", clip.name), clip.name):
                     ids, losses = import_labelled(
                         self._project, key, clip, dataset.name, self._segmenter, self._progress
                     )
-                    self._note(ids, folder, losses)
+                    self._note(ids, dataset.root, losses)
 
     def _if_new(self, key: str, name: str) -> str | None:
         if not self._project.has_source(key):
@@ -159,9 +164,5 @@ class _Job:
         self.result.failures.extend(Failure(path, loss) for loss in losses)
 
 
-def _places(source: Source) -> tuple[Path, ...]:
-    return source.files[0].resolve(), source.files[-1].resolve()
-
-
-def _holds_only_results(folder: Path) -> bool:
-    return not find_sources(folder).sources
+def _places(files: Sequence[Path]) -> tuple[Path, ...]:
+    return files[0].resolve(), files[-1].resolve()
