@@ -1,8 +1,12 @@
+import threading
+
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.painted import RedDetector, walk
 from tests.studio.serving import block, client_of, save
-from vcod.project import Review
+from vcod.annotation import Proposer, Tracker
+from vcod.project import Origin, Review
 
 
 def mask_of(tab, studio, frame_id=1):
@@ -125,3 +129,36 @@ def test_the_list_filters_assigns_removes_and_undoes(studio, client, new_tab):
     expect(tab.page.get_by_text("0 of 1 clip finished")).to_be_visible()
     tab.press("Control+z")
     expect(tab.page.get_by_text("0 of 2 clips finished")).to_be_visible()
+
+
+def test_the_detector_proposes_a_mask_that_is_saved_only_once_it_is_taken(studio, new_tab, monkeypatch):
+    monkeypatch.setattr(Proposer, "predict", lambda self, frames, stills: RedDetector().predict(frames))
+    tab = new_tab(studio.url).open(1, frame=4)
+    tab.button("Find it for me").click()
+    expect(tab.button("Use this mask")).to_be_visible()
+    tab.shows_frame(1)
+    assert not studio.project.state(1).labels
+    tab.press("Enter")
+    assert np.array_equal(mask_of(tab, studio), walk(1)[0][..., 0] > 0)
+    assert tab.step() == "propagate" and studio.project.labels_on(1)[1].origin == Origin.CHOSEN
+
+
+def test_propagation_shows_progress_lets_drawing_go_on_and_can_be_cancelled(studio, new_tab, monkeypatch):
+    may_go_on = threading.Event()
+
+    def follow(self, project, run):
+        for _ in run.frames:
+            may_go_on.wait(60)
+            yield run.label.rle, 0.9
+
+    monkeypatch.setattr(Tracker, "follow", follow)
+    tab = new_tab(studio.url).open(1)
+    tab.paint((20, 50))
+    tab.press("Enter")
+    expect(tab.page.locator(".guide")).to_contain_text("0 of 7")
+    tab.paint((140, 50))
+    assert mask_of(tab, studio)[50, 140]
+    tab.press("k")
+    expect(tab.page.locator(".guide")).to_contain_text("Stopping")
+    may_go_on.set()
+    assert tab.step() == "propagate" and len(studio.project.state(1).labels) == 1

@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import FastAPI, Request
 from fastapi.encoders import jsonable_encoder
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import JSONResponse, Response
 from starlette.types import ASGIApp
 
 from vcod.errors import VcodError
@@ -37,10 +37,10 @@ def create_app(context: Context, access: Access) -> ASGIApp:
     pages = {path.relative_to(_PAGES).as_posix(): path for path in _PAGES.rglob("*.*")}
 
     @app.get("/{name:path}")
-    async def page(name: str) -> FileResponse:
+    async def page(name: str) -> Response:
         if not (path := pages.get(name or "index.html")):
             raise NotFoundError("there is no such page")
-        return FileResponse(path, media_type=_MEDIA_TYPES.get(path.suffix))
+        return Response(path.read_bytes(), media_type=_MEDIA_TYPES.get(path.suffix))
 
     return Guard(app, access)
 

@@ -77,7 +77,9 @@ def clear(context: Shared, person: Person, frame_id: int, object_id: int, revisi
 @router.get("/frames/{frame_id}/candidates/{object_id}")
 def offer(context: Shared, frame_id: int, object_id: int) -> dict[str, Any] | None:
     found = candidates(context.state(context.project.frame(frame_id).clip_id), frame_id, object_id)
-    return found and {
+    if found is None:
+        return None
+    return {
         "rles": list(found.rles.values()),
         "likeliest": list(found.rles).index(found.likeliest),
         "is_two_way": found.is_two_way,

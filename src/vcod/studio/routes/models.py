@@ -63,7 +63,9 @@ def start_propagating(
 def start_scanning(context: Shared, person: Person, clip_id: int) -> Job:
     def work(progress: Progress) -> dict[str, Any] | None:
         found = context.proposer.scan(context.project, clip_id, progress=progress)
-        return found and {
+        if found is None:
+            return None
+        return {
             "frame_id": found.frame_id,
             "rle": encode_rle(found.mask),
             "confidence": found.confidence,

@@ -47,7 +47,7 @@ def pulse(
     # Jobs are copied before the version is read, so a finished job's work is never newer than the version.
     jobs = [replace(job) for job in context.jobs]
     return {
-        "version": None if clip is None else context.project.version(clip),
+        "version": context.project.revision() if clip is None else context.project.version(clip),
         "jobs": jobs,
         "others": [{"name": name, "frame_id": place} for name, place in context.present() if name != person],
     }

@@ -40,7 +40,7 @@ async def upload(context: Shared, request: Request, batch: Batch, name: str) -> 
     suffix = Path(name).suffix.lower()
     if suffix not in VIDEO_SUFFIXES | IMAGE_SUFFIXES:
         raise VcodError(f"{name} is not a video or a picture that vcod reads")
-    if name != usable_name(name) or not set(name).isdisjoint("/\\:\0"):
+    if name != usable_name(Path(name).name) or not set(name).isdisjoint("\\\0"):
         raise VcodError(f"{name!r} is not a plain file name")
     room = shutil.disk_usage(context.project.folder).free - _SPARE_BYTES
     no_room = SaveError(f"the project's disk has no room for {name}")

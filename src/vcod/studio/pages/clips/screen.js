@@ -15,6 +15,7 @@ const [BUSY_MS, IDLE_MS] = [500, 2000];
 
 export class ListScreen {
   #watch = new Watch(() => this.#check());
+  #fetched = "";
   #summary = h("section", { class: "card summary", "aria-label": "Next step" });
   #people = h("aside", { class: "people", "aria-label": "People" });
   #redraw = { summary: redrawing(this.#summary), people: redrawing(this.#people) };
@@ -133,8 +134,10 @@ export class ListScreen {
 
   async #check() {
     try {
-      const { jobs, others } = await request("GET", "pulse");
-      this.overview = await request("GET", "clips");
+      const { version, jobs, others } = await request("GET", "pulse");
+      const wanted = `${version} ${me()}`;
+      if (wanted !== this.#fetched) this.overview = await request("GET", "clips");
+      this.#fetched = wanted;
       this.app.report(null);
       this.app.transfers.show(jobs);
       this.#show(others);

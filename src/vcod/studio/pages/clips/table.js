@@ -58,9 +58,11 @@ export class ClipTable {
   /** @param {(clip: ClipInfo) => unknown} onEdit */
   constructor(onEdit) {
     this.onEdit = onEdit;
-    this.search.onkeydown = ({ key }) => {
-      if (key === "Enter") this.#body.querySelector("a")?.click();
-      if (key === "Escape") this.search.blur();
+    this.search.onkeydown = (event) => {
+      if (event.key === "Enter") this.#body.querySelector("a")?.click();
+      if (event.key !== "Escape") return;
+      event.preventDefault(); // It hands the keys back to the list, and keeps the search.
+      this.search.blur();
     };
     new IntersectionObserver(([{ isIntersecting }]) => {
       if (!isIntersecting || this.#limit >= this.listed.length) return;

@@ -42,7 +42,13 @@ export class Actions {
   }
 
   approveAll() {
-    const { frames, flags } = this.editor.clip;
+    const { labels, clip } = this.editor;
+    const { flags, objects } = clip;
+    const frames = clip.frames.filter((frame) =>
+      objects.every(({ id }) => labels.stateOf(frame, id) !== "returned"),
+    );
+    const returned =
+      frames.length < clip.frames.length && h("p", {}, "Frames that were sent back stay as they are.");
     const warning = flags.length
       ? ` The clip still has ${counted(flags.length, "flag")}, which N steps through.`
       : "";
@@ -50,8 +56,9 @@ export class Actions {
       title: "Approve the whole clip?",
       body: [
         h("p", {}, `Approved masks go into exports and training, so play the clip through first.${warning}`),
+        returned,
       ],
-      buttons: [submitButton("Approve every mask")],
+      buttons: [submitButton("Approve")],
       submit: () => this.approve(frames),
     });
   }

@@ -80,7 +80,7 @@ function seeing({ editor }) {
   const following = /** @type {const} */ ({ filled: "outlined", outlined: "hidden", hidden: "filled" });
   const zoomToObject = () => {
     const box = boxAround([editor.mask]);
-    if (box) view.show(box, 1.6);
+    if (box) view.show(box, 2);
   };
   return {
     boost: toggle("boost", "Boost contrast", "C", "contrast"),

@@ -39,7 +39,7 @@ export class Editor {
     masks: "filled",
   };
   /** @type {Pulse} */
-  pulse = { version: null, jobs: [], others: [] };
+  pulse = { version: 0, jobs: [], others: [] };
   /** Counts the person's moves and edits, so that the guide can tell when not to move them. */
   activity = 0;
   /** Redraws the screen. */

@@ -3,7 +3,7 @@
 /** @import {Guide} from "./guide.js" */
 import { cancelJob, progressOf, taskOf } from "../net/watch.js";
 import { keyCap } from "../ui/commands.js";
-import { fill, h, redrawing } from "../ui/dom.js";
+import { h, redrawing } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
 const STAGES = ["Mark", "Correct", "Choose", "Review"];
@@ -13,6 +13,7 @@ export class GuideCard {
   stages = h("ol", { class: "stages", "aria-label": "Steps" });
   #task = h("div", { class: "task" });
   #redraw = redrawing(this.element);
+  #redrawTask = redrawing(this.#task);
   #redrawStages = redrawing(this.stages);
 
   /** @param {Guide} guide */
@@ -35,7 +36,7 @@ export class GuideCard {
     const { job } = sync;
     this.element.dataset.step = job ? "working" : sync.isStale ? "stale" : step.kind;
     if (job) {
-      fill(this.#task, h("p", { class: "small clipped" }, taskOf(job)), progressOf(job));
+      this.#redrawTask(taskOf(job), () => [h("p", { class: "small clipped" }, taskOf(job)), progressOf(job)]);
       return this.#redraw(job.id, () => [
         h("h2", {}, job.kind === "scan" ? "Searching the clip" : "Following the object"),
         h("p", { class: "text" }, "You can go on drawing meanwhile."),
@@ -48,7 +49,7 @@ export class GuideCard {
       await guide.advice.other?.run();
       editor.changed();
     };
-    this.#redraw([title, text, primary?.label, other?.label], () => [
+    this.#redraw([title, text, primary.label, other?.label], () => [
       h("h2", { "aria-live": "polite" }, title),
       h("p", { class: "text" }, text),
       h(
@@ -57,7 +58,7 @@ export class GuideCard {
         h(
           "button",
           { id: "next", class: "primary grow", "data-key": "next", onclick: () => guide.proceed() },
-          primary?.label,
+          primary.label,
           keyCap("Enter"),
         ),
         other && h("button", { class: "quiet", "data-key": "other", onclick: runOther }, other.label),

@@ -7,11 +7,11 @@
 import { nextClipFor } from "../clips/status.js";
 import { boxAround, emptyMask, isEmpty } from "../mask/mask.js";
 import { decode } from "../mask/rle.js";
-import { request } from "../net/http.js";
+import { me, request } from "../net/http.js";
 import { showError, toast } from "../ui/dialog.js";
 
 /** @typedef {{label: string, run: () => unknown}} Choice */
-/** @typedef {{title: string, text: string, primary?: Choice, other?: Choice}} Advice */
+/** @typedef {{title: string, text: string, primary: Choice, other?: Choice}} Advice */
 
 const TITLES = {
   reference: "Mark the object",
@@ -42,43 +42,51 @@ export class Guide {
 
   /** @returns {Advice} */
   get advice() {
+    const { proposal, clip } = this.editor;
+    if (proposal) return this.#adviceOn(proposal);
+    return { title: TITLES[clip.step.kind], text: this.#wording(), ...this.#choices() };
+  }
+
+  #wording() {
+    const { clip, label, labels } = this.editor;
+    const { kind, message, frame_id, object_id } = clip.step;
+    if (kind === "propagate" && label?.is_keyframe) return `Touch up this mask until it fits. ${message}`;
+    if (kind === "fix" && labels.get(frame_id ?? 0, object_id ?? 0)?.reviewer === me()) {
+      return `${message}\nTo go on reviewing instead, use Approve (A) and Send back (S).`;
+    }
+    return message;
+  }
+
+  /** @returns {Pick<Advice, "primary" | "other">} */
+  #choices() {
     const { editor, sync, actions } = this;
-    const { step } = editor.clip;
-    if (editor.proposal) return this.#adviceOn(editor.proposal);
-    if (step.kind === "reference" && step.object_id && step.object_id !== editor.objectId) {
-      const go = { label: `Go to object ${step.object_id}`, run: () => this.#follow() };
-      return { title: "Mark the next object", text: step.message, primary: go };
+    const { kind, frame_id, object_id } = editor.clip.step;
+    /** A choice that leads on to the next step. @param {string} label @param {() => unknown} [first] */
+    const onward = (label, first) => ({ label, run: () => this.#follow(first) });
+    if (kind === "propagate") return { primary: onward("Propagate") };
+    if (kind === "done") {
+      const primary = { label: "Open the next clip", run: () => this.openNextClip() };
+      return { primary, other: { label: "Back to all clips", run: leave } };
     }
-    const said = { title: TITLES[step.kind], text: step.message };
-    /** @param {string} label @param {() => unknown} run @param {Choice} [other] */
-    const offer = (label, run, other) => ({ ...said, primary: { label, run }, other });
-    if (step.kind === "reference" && !editor.labels.rle(editor.frame.id, step.object_id ?? editor.objectId)) {
+    if (kind !== "review" && object_id && object_id !== editor.objectId) {
+      return { primary: onward(`Go to object ${object_id}`) };
+    }
+    if (kind === "reference" && !editor.labels.rle(editor.frame.id, editor.objectId)) {
       const away = () => editor.commit(emptyMask(editor.frame), { keyframe: true });
-      const none = { label: "There is nothing to mark", run: () => this.#follow(away) };
-      return offer("Find it for me", () => sync.start("scan"), none);
+      const primary = { label: "Find it for me", run: () => sync.start("scan") };
+      return { primary, other: onward("There is nothing to mark", away) };
     }
-    if (step.kind === "propagate") {
-      const text = `${editor.label?.is_keyframe ? "Touch up this mask until it fits. " : ""}${step.message}`;
-      return { ...offer("Propagate", () => this.#follow()), text };
+    if (frame_id !== editor.frame.id)
+      return { primary: onward(`Go to frame ${editor.positionOf(frame_id ?? 0) + 1}`) };
+    if (kind === "review") {
+      const primary = onward("Approve frame", () => actions.approve([editor.frame]));
+      return { primary, other: { label: "Approve all…", run: () => actions.approveAll() } };
     }
-    if (step.kind === "done") {
-      return offer("Open the next clip", () => this.openNextClip(), {
-        label: "Back to all clips",
-        run: leave,
-      });
-    }
-    const position = editor.positionOf(step.frame_id ?? 0);
-    const isOnObject = step.kind === "review" || step.object_id === editor.objectId;
-    if (position !== editor.position || !isOnObject)
-      return offer(`Go to frame ${position + 1}`, () => this.#follow());
-    if (step.kind === "review") {
-      const all = { label: "Approve all…", run: () => actions.approveAll() };
-      return offer("Approve frame", () => this.#follow(() => actions.approve([editor.frame])), all);
-    }
-    const absent = { label: "It is not visible", run: () => this.#follow(() => actions.markAbsent()) };
-    if (isEmpty(editor.mask)) return offer(absent.label, absent.run);
-    const keep = () => editor.commit(editor.mask, { origin: "chosen", keyframe: true });
-    return offer("It looks right", () => this.#follow(keep), absent);
+    const absent = onward("It is not visible", () => actions.markAbsent());
+    const keep = onward("It looks right", () =>
+      editor.commit(editor.mask, { origin: "chosen", keyframe: true }),
+    );
+    return isEmpty(editor.mask) ? { primary: absent } : { primary: keep, other: absent };
   }
 
   /** Press the main button. It never passes judgement on something that the person has not been shown. */
@@ -90,7 +98,7 @@ export class Guide {
     try {
       const { wand } = editor.tools;
       if (wand.isBusy || sync.isStale || sync.job) await this.#follow(() => wand.settled());
-      else if (editor.isLoaded) await this.advice.primary?.run();
+      else if (editor.isLoaded) await this.advice.primary.run();
     } finally {
       this.#isBusy = false;
     }
@@ -127,7 +135,8 @@ export class Guide {
     await first?.();
     await this.sync.settle();
     this.#following = this.editor.position === before ? this.editor.activity : null;
-    await this.sync.refresh();
+    if (this.sync.isStale) await this.sync.watch.now();
+    else this.#advance();
   }
 
   /** Propagate if that is next, and then go to the frame that needs a person, unless they have moved on. */

@@ -82,7 +82,7 @@ const sameAs = (known, rle) => (known?.rle.counts === rle.counts ? known.rle : r
 /** @type {Record<State, {name: string, colour: string}>} */
 export const STATES = {
   empty: { name: "Not labelled", colour: "#2e3440" },
-  model: { name: "Model-labelled", colour: "#7f8aa6" },
+  model: { name: "Model-labelled", colour: "#68738d" },
   chosen: { name: "Chosen", colour: "#a796ff" },
   drawn: { name: "Drawn", colour: "#5cb2ff" },
   approved: { name: "Approved", colour: "#4fd6b0" },

@@ -69,7 +69,7 @@ export function layOut(screen) {
       h("div", { class: "row tight" }, h("h3", { class: "grow" }, title), ...controls),
       body,
     );
-  screen.stage.element.append(candidates.large, status.remarks);
+  screen.stage.element.append(status.remarks, candidates.large);
   return [
     bar,
     rail,

@@ -5,6 +5,8 @@ import { h, redrawing } from "../ui/dom.js";
 
 export class ObjectList {
   element = h("ul", { class: "objects" });
+  /** @type {unknown[]} */
+  #shown = [];
   #redraw = redrawing(this.element);
 
   /** @param {Actions} actions */
@@ -23,7 +25,10 @@ export class ObjectList {
     const { editor } = actions;
     const { objects } = editor.clip;
     const terms = editor.app.project.vocabularies.category;
-    this.#redraw(objects, () =>
+    // Rebuilding the list would lose a category that is half typed.
+    if (!this.element.querySelector("input:focus") || objects.length !== this.#shown.length)
+      this.#shown = objects;
+    this.#redraw(this.#shown, () =>
       objects.map(({ id, category, colour }) => {
         const select = () => editor.go(editor.position, { objectId: id });
         /** @type {HTMLInputElement} */

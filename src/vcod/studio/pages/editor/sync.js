@@ -58,10 +58,8 @@ export class Sync {
   }
 
   /** Waits until everything that was drawn is saved. */
-  async settle() {
-    const { editor } = this;
-    editor.tool.finish();
-    await editor.app.saves.settled();
+  settle() {
+    return this.editor.app.saves.settled();
   }
 
   /** @param {"propagate" | "scan"} kind */

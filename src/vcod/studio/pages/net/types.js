@@ -44,7 +44,7 @@
  * @property {number | null} object_id
  */
 
-/** @typedef {{frame_id: number, object_id: number | null, message: string, box: [number, number, number, number] | null}} Flag */
+/** @typedef {{kind: string, frame_id: number, object_id: number | null, message: string, box: [number, number, number, number] | null}} Flag */
 
 /**
  * @typedef {object} Clip
@@ -79,6 +79,6 @@
  * @property {any} result
  */
 
-/** @typedef {{version: number | null, jobs: Job[], others: {name: string, frame_id: number}[]}} Pulse */
+/** @typedef {{version: number, jobs: Job[], others: {name: string, frame_id: number}[]}} Pulse */
 
 export {};

@@ -48,7 +48,7 @@ export const cancelJob = (job) => request("DELETE", `jobs/${job.id}`);
 export function taskOf({ state, task, done, total }) {
   if (state === "waiting") return "Waiting for another job";
   if (state === "cancelling") return "Stopping…";
-  return total ? `${task}: ${done} of ${total}` : `${task || "Starting"}…`;
+  return total ? `${task}: ${done} of ${total}` : `${task || "Loading"}…`;
 }
 
 /** @param {Job} job */

@@ -6,12 +6,12 @@ import { freshPen } from "../ui/dom.js";
 import { View } from "./view.js";
 
 const SAMPLE_STEP = 4 * 7;
-const MOST_GAIN = 5;
+const MOST_GAIN = 4;
 
 /** @param {CanvasRenderingContext2D} pen @param {View} view @param {ImageBitmap | HTMLImageElement} picture */
 export function paintPicture(pen, view, picture) {
   // Up close, pixels stay square, because they are what is being labelled.
-  pen.imageSmoothingEnabled = (view.scale * view.frame.width) / picture.width < 6;
+  pen.imageSmoothingEnabled = (view.scale * view.frame.width) / picture.width < 16;
   pen.drawImage(picture, 0, 0, view.frame.width, view.frame.height);
 }
 
@@ -79,11 +79,16 @@ export function boostContrast(pen) {
     const counts = new Float64Array(256);
     for (let i = 0; i < data.length; i += SAMPLE_STEP) if (data[i + 3]) counts[data[i + channel]]++;
     // Capped, or a flat sky would take all of the range and show only its noise.
-    const cap = (MOST_GAIN * counts.reduce((sum, count) => sum + count)) / 256;
-    const ranks = counts.map((count) => Math.min(count, cap));
+    const even = sum(counts) / 256;
+    const capped = counts.map((count) => Math.min(count, MOST_GAIN * even));
+    const spare = even - sum(capped) / 256;
+    const ranks = capped.map((count) => count + spare);
     for (let level = 1; level < 256; level++) ranks[level] += ranks[level - 1];
     const levels = Uint8ClampedArray.from(ranks, (rank) => (255 * rank) / ranks[255]);
     for (let i = channel; i < data.length; i += 4) data[i] = levels[data[i]];
   }
   pen.putImageData(image, 0, 0);
 }
+
+/** @param {Float64Array} numbers */
+const sum = (numbers) => numbers.reduce((total, number) => total + number);

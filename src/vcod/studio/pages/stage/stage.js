@@ -2,8 +2,11 @@
 
 /** @import {Editor} from "../editor/editor.js" */
 /** @import {Point} from "../mask/mask.js" */
+import { pathOf } from "../mask/outline.js";
 import { clamp, freshPen, h, oncePerPaint } from "../ui/dom.js";
 import { boostContrast, paintMask, paintPicture } from "./paint.js";
+
+const TRACE_AFTER_MS = 25;
 
 export class Stage {
   #picture = h("canvas");
@@ -16,6 +19,7 @@ export class Stage {
   #gesture = null;
   /** @type {Point} */
   #last = [0, 0];
+  #tracing = 0;
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -65,6 +69,19 @@ export class Stage {
             ? "progress"
             : "crosshair";
     this.#paintMasks(view.apply(freshPen(this.#drawing)));
+    clearTimeout(this.#tracing);
+    this.#tracing = setTimeout(() => this.#traceNeighbours(), TRACE_AFTER_MS);
+  }
+
+  /** So that a step finds its outlines ready, as it does its picture. */
+  #traceNeighbours() {
+    const { editor } = this;
+    for (const { id } of editor.clip.objects) {
+      for (const step of [1, -1]) {
+        const mask = editor.maskAt(editor.position + step, id);
+        if (mask) pathOf(mask, editor.view.scale);
+      }
+    }
   }
 
   /** @param {CanvasRenderingContext2D} pen */
@@ -79,10 +96,11 @@ export class Stage {
       const isActive = id === objectId;
       const mask = (isActive && (tool.draft ?? editor.preview)) || editor.maskAt(position, id);
       const tint = look.masks === "outlined" || look.flicker ? 0 : isActive ? 0.25 : 0.14;
-      if (mask) paintMask(pen, view, mask, colour, { tint, line: isActive ? 2 : 1 });
+      if (mask) paintMask(pen, view, mask, colour, { tint, line: isActive ? 2 : 1.5 });
     }
-    for (const { frame_id, box } of look.masks === "hidden" ? [] : editor.clip.flags) {
-      if (!box || frame_id !== editor.frame.id) continue;
+    for (const { kind, frame_id, box } of look.masks === "hidden" ? [] : editor.clip.flags) {
+      // A sudden change needs no box, as it is the mask itself.
+      if (!box || kind === "sudden-change" || frame_id !== editor.frame.id) continue;
       Object.assign(pen, { strokeStyle: "#f2b84b", lineWidth: 1.5 / view.scale });
       pen.strokeRect(...box);
     }
@@ -101,6 +119,7 @@ export class Stage {
     const { editor } = this;
     if (this.#gesture || !editor.isLoaded) return;
     editor.player.pause();
+    editor.activity++;
     this.#drawing.setPointerCapture(event.pointerId);
     this.#gesture = this.#pans || event.button === 1 || event.shiftKey ? "pan" : "tool";
     this.#last = this.#place(event);

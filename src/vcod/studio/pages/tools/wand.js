@@ -49,6 +49,11 @@ export class Wand extends Tool {
     return "Click a missed part, or right-click a wrong one. A box starts afresh.";
   }
 
+  /** @override */
+  get isMidway() {
+    return this.#pressed !== null;
+  }
+
   get isBusy() {
     return this.#asked > 0;
   }

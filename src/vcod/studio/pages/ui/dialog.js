@@ -69,9 +69,10 @@ export const field = (label, ...controls) =>
  * @param {string} label @param {string} name @param {string} value @param {string[]} [terms] */
 export function textField(label, name, value, terms = [], required = false) {
   const list = `terms-${name}`;
+  const placeholder = required || !terms.length ? null : `${terms.slice(0, 3).join(", ")}…`;
   return field(
     label,
-    h("input", { name, value, list, required, maxlength: 100, autocomplete: "off" }),
+    h("input", { name, value, list, required, placeholder, maxlength: 200, autocomplete: "off" }),
     h("datalist", { id: list }, ...terms.map((term) => h("option", { value: term }))),
   );
 }
