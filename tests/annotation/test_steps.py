@@ -4,7 +4,16 @@ from hypothesis import strategies as st
 
 from tests.annotation.following import Copier, blank_project
 from tests.project.building import NOTHING, block, draw
-from vcod.annotation import FlagKind, Schedule, StepKind, next_step, propagate, review_flags
+from vcod.annotation import (
+    FlagKind,
+    Schedule,
+    StepKind,
+    frames_to_draw,
+    guided_budget,
+    next_step,
+    propagate,
+    review_flags,
+)
 from vcod.annotation.schedules import evenly_spaced
 from vcod.masks.rle import empty_rle
 
@@ -48,6 +57,19 @@ def test_guided_asks_where_the_model_is_unsure_and_stops_when_it_is_not(tmp_path
     assert follow_steps(blank_project(tmp_path / "sure", 60), Schedule.GUIDED, Copier()) == [1, 25, 49]
     unsure = Copier(confidence=lambda frame: 0.1 if frame.id == 9 else 1)
     assert follow_steps(blank_project(tmp_path / "unsure", 20), Schedule.GUIDED, unsure) == [1, 9]
+
+
+def test_guided_never_asks_for_more_than_a_third_of_a_hopeless_clip(tmp_path):
+    assert len(follow_steps(blank_project(tmp_path, 12), Schedule.GUIDED, Copier(lambda frame: 0))) == 4
+
+
+def test_a_budget_goes_to_the_clip_in_most_doubt(tmp_path):
+    project, asked = blank_project(tmp_path, 36), []
+    project.clips.split(19, by="ana")
+    tracker = Copier(confidence=lambda frame: 0.9 if frame.clip_id == 1 else 0.3)
+    for step in frames_to_draw(project, tracker, most_frames=guided_budget(project)):
+        asked.append(project.frame(draw(project, step.frame_id, block(0)).frame_id).clip_id)
+    assert asked == [1, 2, 2, 2]
 
 
 def test_guided_asks_between_keyframes_that_disagree(tmp_path):

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from itertools import chain
 
 from vcod.annotation.propagation import propagate
-from vcod.annotation.schedules import Schedule
+from vcod.annotation.schedules import LEAST_GAIN, Schedule
 from vcod.annotation.steps import Step, StepKind, next_step
 from vcod.annotation.tracker import Tracker
 from vcod.progress import Progress, silent
 from vcod.project import Project
+
+# A budget is there to be spent, unless nothing is left to gain.
+_LEAST_GAIN_ON_BUDGET = 0.002
 
 
 def guided_budget(project: Project) -> int:
@@ -28,15 +31,16 @@ def frames_to_draw(
     """Yield what to draw, and propagate in between. Draw each before asking for the next.
 
     First come the masks without which frames would have no label. Then come the guided schedule's others,
-    from whichever clip would gain most, until none is worth drawing or `most_frames` have been asked for.
+    from whichever clip would gain most, until `most_frames` have been asked for. Without that budget, each
+    clip stops where `next_step` would.
     """
     optional: dict[int, Step] = {}
-    asked = 0
+    asked, least_gain = 0, LEAST_GAIN if most_frames is None else _LEAST_GAIN_ON_BUDGET
 
     def required(clip_id: int) -> Iterator[Step]:
         while True:
             propagate(project, clip_id, tracker, schedule=schedule, progress=progress)
-            step = next_step(project.state(clip_id), schedule)
+            step = next_step(project.state(clip_id), schedule, least_gain)
             if step.gain:
                 optional[clip_id] = step
             if step.gain or step.kind not in (StepKind.REFERENCE, StepKind.DRAW):

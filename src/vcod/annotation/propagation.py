@@ -108,9 +108,9 @@ def _outdated_passes(state: ClipState, schedule: Schedule | None) -> Iterator[tu
 def _wanted(state: ClipState, span: Span, run: Pass, schedule: Schedule | None) -> Iterator[Frame]:
     steps = 0
     for frame in run.frames:
-        if is_protected(state, frame, span.object_id):
+        if is_protected(state, frame, span.object_id) or _keeps_import(state, span, frame):
             steps = 0
-        elif not _keeps_import(state, span, frame):
+        else:
             steps += 1
             yield frame
             if schedule and len(span.passes) == 1 and steps == schedule.longest_gap_frames:

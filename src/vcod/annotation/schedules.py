@@ -1,5 +1,6 @@
 """Which frame a person should draw next. A schedule sees the project alone, and never any ground truth."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -13,10 +14,12 @@ from vcod.project import ClipState, Direction, Frame
 _GROWTH = 0.06
 # and a second pass to choose from removes this share of it.
 _SECOND_PASS_SHARE = 0.07
-# A mask is worth drawing if it is expected to add this much to the clip's mean IoU.
-_LEAST_GAIN = 0.01
-# However long the clip, it is also worth drawing if it is expected to mend this many whole frames.
-_ENOUGH_FRAMES = 1.5
+LEAST_GAIN = 0.01
+"""A mask is worth drawing if it is expected to add this much to the clip's mean IoU."""
+# A longer clip counts as this long, or no mask could ever move its mean.
+_LONGEST_CLIP_FRAMES = 150
+# Where the model fails throughout, more keyframes do not cure it: the rest is for review to correct.
+_LEAST_FRAMES_PER_KEYFRAME = 3
 
 
 class Schedule(StrEnum):
@@ -47,14 +50,19 @@ def next_in_turn(state: ClipState, schedule: Schedule) -> Request | None:
     return min(due, key=lambda request: request.frame.id, default=None)
 
 
-def most_helpful(state: ClipState) -> Request | None:
+def most_helpful(state: ClipState, least_gain: float = LEAST_GAIN) -> Request | None:
     """The guided choice, or None when it is time to stop. Propagation must be up to date."""
-    frames = sum(not frame.excluded for frame in state.frames)
-    best, least_gain = None, min(_LEAST_GAIN * frames, _ENOUGH_FRAMES)
+    frames = [frame for frame in state.frames if not frame.excluded]
+    keyframes = Counter(
+        label.object_id for frame in frames for label in state.labels_on(frame) if label.is_keyframe
+    )
+    best = None
     for span in spans(state):
-        if span.passes and (gains := _gains(state, span)).max() > least_gain:
-            least_gain = float(gains.max())
-            best = Request(span.frames[gains.argmax()], span.object_id, least_gain / frames)
+        if span.passes and keyframes[span.object_id] * _LEAST_FRAMES_PER_KEYFRAME < len(frames):
+            gains = _gains(state, span) / min(len(frames), _LONGEST_CLIP_FRAMES)
+            if gains.max() > least_gain:
+                least_gain = float(gains.max())
+                best = Request(span.frames[gains.argmax()], span.object_id, least_gain)
     return best
 
 

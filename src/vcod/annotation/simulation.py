@@ -14,6 +14,7 @@ from vcod.annotation.propagation import propagate
 from vcod.annotation.schedules import Schedule, evenly_spaced
 from vcod.annotation.spans import Pass
 from vcod.annotation.stand_in import StandIn, Truth
+from vcod.annotation.steps import Step
 from vcod.annotation.tracker import Tracker
 from vcod.datasets import Clip
 from vcod.errors import VcodError
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 def simulate_clips(
     clips: Sequence[Clip],
     schedules: Sequence[Schedule],
+    budget: bool,
     tracker: Tracker,
     out: Path | None,
     progress: Progress,
@@ -40,6 +42,7 @@ def simulate_clips(
     tracker = _Remembering(tracker)
     with TemporaryDirectory() as folder, Project(folder, create=True) as project:
         truths, faults = _import(project, clips, progress)
+        most_frames = guided_budget(project) if budget else None
         for schedule in sorted(schedules, key=list(Schedule).index):
             people = {clip_id: StandIn(project, clip_id, truth) for clip_id, truth in truths.items()}
             for person in people.values():
@@ -52,7 +55,8 @@ def simulate_clips(
                         person.draw(frames[position])
                     propagate(project, clip_id, tracker, schedule=None, progress=report)
             else:
-                curve = _draw_as_asked(project, people, schedule, tracker, report)
+                steps = frames_to_draw(project, tracker, schedule, most_frames, report)
+                curve = _draw_as_asked(project, people, steps)
             finished = dict(_finish(project, *item, out and out / schedule) for item in people.items())
             outcome = outcomes[schedule.value] = Outcome(finished, curve)
             curve.append((outcome.drawn, outcome.iou))
@@ -88,13 +92,11 @@ def _import(
 
 
 def _draw_as_asked(
-    project: Project, people: Mapping[int, StandIn], schedule: Schedule, tracker: Tracker, progress: Progress
+    project: Project, people: Mapping[int, StandIn], steps: Iterator[Step]
 ) -> list[tuple[int, float]]:
     """Returns the masks drawn and the IoU before each optional mask."""
     curve, ious = [], dict[int, float]()
-    for drawn, step in enumerate(
-        frames_to_draw(project, tracker, schedule, guided_budget(project), progress)
-    ):
+    for drawn, step in enumerate(steps):
         if step.gain:
             for clip_id in people.keys() - ious.keys():
                 ious[clip_id] = people[clip_id].iou(choosing=True)

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from vcod.annotation.flags import review_flags
 from vcod.annotation.propagation import is_up_to_date, needs_propagation
-from vcod.annotation.schedules import Schedule, most_helpful, next_in_turn
+from vcod.annotation.schedules import LEAST_GAIN, Schedule, most_helpful, next_in_turn
 from vcod.annotation.spans import spans
 from vcod.project import ClipState, Review
 from vcod.words import counted
@@ -33,12 +33,12 @@ class Step:
     """For a mask that is optional: what it is expected to add to the clip's mean IoU."""
 
 
-def next_step(state: ClipState, schedule: Schedule = Schedule.GUIDED) -> Step:
+def next_step(state: ClipState, schedule: Schedule = Schedule.GUIDED, least_gain: float = LEAST_GAIN) -> Step:
     """The most pressing thing. It needs the state's traces, and no model."""
-    return next(_steps(state, schedule))
+    return next(_steps(state, schedule, least_gain))
 
 
-def _steps(state: ClipState, schedule: Schedule) -> Iterator[Step]:
+def _steps(state: ClipState, schedule: Schedule, least_gain: float) -> Iterator[Step]:
     frames = [frame for frame in state.frames if not frame.excluded]
     if not frames:
         yield Step(StepKind.DONE, 4, "Every frame of this clip is excluded.")
@@ -56,7 +56,7 @@ def _steps(state: ClipState, schedule: Schedule) -> Iterator[Step]:
         yield Step(StepKind.PROPAGATE, 2, "Propagate to the next frame that needs a look.")
     if needs_propagation(state, schedule):
         yield Step(StepKind.PROPAGATE, 3, "Propagate both ways between the keyframes.")
-    if schedule == Schedule.GUIDED and (request := most_helpful(state)):
+    if schedule == Schedule.GUIDED and (request := most_helpful(state, least_gain)):
         message = "A mask here would help most, as the model is in doubt. Correct this one, or accept it."
         yield Step(StepKind.DRAW, 3, message, request.frame.id, request.object_id, request.gain)
 

@@ -37,6 +37,7 @@ def simulate(
     json: PathLike | None = None,
     out: PathLike | None = None,
     schedules: Iterable[str] = SCHEDULES,
+    budget: bool = True,
     device: str = "auto",
     tracker: Tracker | None = None,
     progress: Progress = silent,
@@ -47,6 +48,8 @@ def simulate(
         json: A file for the figures.
         out: A folder for the figures, their plot, and the masks as `<schedule>/<clip>/<frame>.png`.
         schedules: Beside `guided`, `even` draws as many masks as it in each clip.
+        budget: `guided` shares out two thirds of the paper's masks among the clips. Otherwise each clip
+            stops by itself, as in the studio.
         tracker: Another propagator than SAM 2.1 tiny.
     """
     chosen = _schedules(schedules)
@@ -61,7 +64,7 @@ def simulate(
     if folder:
         write_summary(folder / SUMMARY, {})  # Marks the folder as ours, so that a failed run can be repeated.
 
-    outcomes, faults = simulate_clips(clips, chosen, tracker or Tracker(device), folder, progress)
+    outcomes, faults = simulate_clips(clips, chosen, budget, tracker or Tracker(device), folder, progress)
     failures = [Failure(source.root, fault) for fault in faults]
     for path in filter(None, (file, folder and folder / SUMMARY)):
         write_summary(path, outcomes)

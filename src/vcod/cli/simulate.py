@@ -15,6 +15,9 @@ def simulate(
     schedule: Annotated[
         list[str] | None, Option(metavar="NAME", help="paper, guided or even. Repeat it. By default, all.")
     ] = None,
+    budget: Annotated[
+        bool, Option(help="Give guided two thirds of the paper's masks, or let each clip stop by itself.")
+    ] = True,
     device: Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
 ) -> None:
     """Run the labelling pipeline with ground truth standing in for the person."""
@@ -22,7 +25,13 @@ def simulate(
 
     with progress_bar() as progress:
         result = simulate(
-            dataset, json=json, out=out, schedules=schedule or SCHEDULES, device=device, progress=progress
+            dataset,
+            json=json,
+            out=out,
+            schedules=schedule or SCHEDULES,
+            budget=budget,
+            device=device,
+            progress=progress,
         )
     print(f"{'schedule':<8}  {'drawn':>7}  {'frames':>7}  {'IoU':>5}  {'preselected':>11}")
     for name, found in result.schedules.items():
