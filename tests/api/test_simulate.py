@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,3 +78,14 @@ def test_nothing_of_the_users_is_overwritten(clips, tmp_path):
             vcod.simulate(clips, tracker=Copier(), **options)
     with pytest.raises(VcodError, match="choose schedules from"):
         vcod.simulate(clips, schedules=["fast"])
+
+
+def test_version_1_figures_are_known_as_ours_and_keep_their_keys(clips, tmp_path):
+    fixture, out = Path(__file__).with_name("simulation-v1.json"), tmp_path / "out"
+    (out / "paper").mkdir(parents=True)
+    shutil.copy(fixture, out / "simulation.json")
+    vcod.simulate(clips, schedules=["paper"], tracker=Copier(), out=out)
+    old, new = (
+        json.loads(path.read_text())["schedules"]["paper"] for path in (fixture, out / "simulation.json")
+    )
+    assert old.keys() <= new.keys() and old["clips"]["still"].items() <= new["clips"]["still"].items()

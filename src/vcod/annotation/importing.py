@@ -105,6 +105,8 @@ def _add_results(clip: NewClip, records: Sequence[FrameRecord]) -> None:
         for number, object_id in (ids or {1: 1}).items():
             label = NewLabel(empty_rle(record.height, record.width), confidence=1)
             if item := objects.get(number):
+                if not 0 <= item.confidence <= 1:
+                    raise VcodError(f"{clip.name}/{record.frame}: {item.confidence} is not a confidence")
                 rle = Rle(size=[record.height, record.width], counts=item.rle.counts)
                 label = NewLabel(check_rle(rle), item.confidence)
             clip.objects[object_id], clip.labels[position, object_id] = None, label
