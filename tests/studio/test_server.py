@@ -27,6 +27,16 @@ def test_the_command_imports_serves_and_stops_cleanly(tmp_path):
         assert "Traceback" not in process.stderr.read()
 
 
+def test_ctrl_c_does_not_wait_for_a_model_that_is_loading(project, monkeypatch, tmp_path):
+    monkeypatch.setenv("VCOD_CACHE", str(tmp_path / "empty"))
+    with server_process(project) as (process, url), client_of(url) as client:
+        with pytest.raises(httpx2.TimeoutException):
+            client.post("/api/frames/1/prepare", json={}, timeout=0.3)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
+    assert not list((tmp_path / "empty").rglob("*recall*.xml"))
+
+
 def test_bad_inputs_are_named_and_fail_the_command(tmp_path):
     (tmp_path / "empty.mp4").touch()
     command = [VCOD, "annotate", tmp_path / "new", tmp_path / "empty.mp4", "--no-browser", "--port", "0"]

@@ -1,5 +1,7 @@
 """`vcod annotate`."""
 
+import os
+import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -58,5 +60,8 @@ def annotate(
         )
     with studio:
         studio.wait()
-    if studio.failures:
-        raise typer.Exit(1)
+    status = 1 if studio.failures else 0
+    if threading.active_count() > 1:
+        # The project is closed, but Python would wait for a model that is still downloading or compiling.
+        os._exit(status)
+    raise typer.Exit(status)

@@ -79,7 +79,7 @@ class Jobs:
             if (job := self._jobs.get(job_id)) and not job.finished:
                 job.state = "cancelled" if job.state == "waiting" else "cancelling"
 
-    def close(self, patience_seconds: float = 5) -> None:
+    def close(self, patience_seconds: float = 2) -> None:
         """Cancel everything, and wait for the steps in hand."""
         for job in self:
             self.cancel(job.id)

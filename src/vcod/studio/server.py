@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 
 USUAL_PORTS = range(8765, 8785)
 _SHORTEST_TOKEN = 16
+_PATIENCE_SECONDS = 2
 
 
 class Studio:
@@ -81,7 +82,7 @@ class Studio:
         self._context = Context(self.project, os.fspath(weights), device)
         app = create_app(self._context, Access(token, frozenset(name.lower() for name in names)))
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=2
+            app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=1
         )
         self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
@@ -103,8 +104,12 @@ class Studio:
             logger.info("Stopping. The project is in %s", self.project.folder)
 
     def close(self) -> None:
+        # A request that is cut short, such as a click that waits for its model, is no news.
+        server_log, silence = logging.getLogger("uvicorn.error"), logging.Filter("nothing")
+        server_log.addFilter(silence)
         self._server.should_exit = True
-        self._thread.join()
+        self._thread.join(_PATIENCE_SECONDS)
+        server_log.removeFilter(silence)
         self._context.jobs.close()
         self.project.close()
 
