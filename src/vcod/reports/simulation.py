@@ -45,7 +45,7 @@ def is_summary(path: Path) -> bool:
 def write_plot(folder: Path, outcomes: Mapping[str, Outcome]) -> Path:
     """Quality against masks drawn, over all clips and for each. Returns the SVG, with a PDF beside it."""
     with paper_style():
-        figure = new_figure(PAGE_INCHES, 2.7)
+        figure = new_figure(PAGE_INCHES, 2.9)
         overall, by_clip = figure.subplots(1, 2)
         for name in next(iter(outcomes.values())).clips:
             clips = (outcome.clips[name] for outcome in outcomes.values())
@@ -60,10 +60,10 @@ def write_plot(folder: Path, outcomes: Mapping[str, Outcome]) -> Path:
             by_clip.plot(*zip(*points, strict=True), linestyle="", markersize=4, **style)
         overall.set(title="All clips", xlabel="Masks drawn", ylabel="IoU")
         overall.locator_params("x", integer=True)
-        overall.legend(loc="lower right")
+        figure.legend(loc="outside lower center", ncols=len(outcomes))
         by_clip.set(title="Each clip", xlabel="Frames drawn (%)", ylabel="IoU")
         for axes in (overall, by_clip):
-            axes.set_xlim(left=0)
+            axes.set_xlim(0, 1.03 * axes.get_xlim()[1])
             axes.grid()
         save_figure(figure, folder / PLOT)
     return folder / f"{PLOT}.svg"
