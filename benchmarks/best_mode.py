@@ -24,7 +24,7 @@ from vcod.datasets.synthetic.materials import Materials, beside_object
 from vcod.detection import selection, whole_clip
 from vcod.detection.evidence import overlap
 from vcod.detection.observer import Observer
-from vcod.detection.online import prediction_of
+from vcod.detection.online import OnlineDetector
 from vcod.detection.parts import Parts
 from vcod.detection.whole_clip import WholeClipDetector
 from vcod.media.frame import Frame
@@ -78,7 +78,7 @@ def ablate(observer: Observer, dataset: Path) -> None:
     for clip in open_dataset(dataset).clips:
         frames, masks = zip(*read(clip), strict=True)
         seen = list(observer.observe(frames))
-        runs = [map(prediction_of, seen), *(detector.reason(seen) for detector in detectors.values())]
+        runs = [detector.reason(seen) for detector in (OnlineDetector(observer), *detectors.values())]
         rows.append(
             [
                 np.mean([overlap(one.probability > 127, mask) for one, mask in zip(run, masks, strict=True)])
@@ -96,7 +96,7 @@ def empty(observer: Observer, stills: Path, clips: Path) -> None:
         alarms = []
         for footage in footages:
             seen = list(observer.observe(frame for frame, _ in footage))
-            both = zip(map(prediction_of, seen), detector.reason(seen), strict=True)
+            both = zip(OnlineDetector(observer).reason(seen), detector.reason(seen), strict=True)
             alarms += [[(one.probability > 127).any() for one in pair] for pair in both]
         fast, best = np.mean(alarms, axis=0)
         print(

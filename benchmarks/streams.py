@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from motion import scenes
+from motion import scenes, stills_of
 from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
@@ -162,7 +162,7 @@ def main() -> None:
         )
         hidden = (
             [(frame.pixels, ids > 0) for frame, ids in scene.film(1, 6)]
-            for scene in scenes(Materials(open_dataset(arguments.stills)), 12, 0)
+            for scene in scenes(Materials(stills_of(arguments.stills)), 12, 0)
         )
         with machines.accelerator.autocast():
             scores = [np.mean([score(networks, one) for one in kind], axis=0) for kind in (clips, hidden)]

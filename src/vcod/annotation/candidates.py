@@ -64,7 +64,7 @@ def candidates_in(state: ClipState, span: Span, frame: Frame) -> Candidates | No
         Candidate.AND: merge_rles(forward, backward, intersect=True),
         Candidate.OR: merge_rles(forward, backward, intersect=False),
     }
-    run, _ = min(arrived, key=lambda pair: _rank(*pair, frame))
+    run, _ = min(arrived, key=lambda pair: _rank(pair[0], pair[1], frame))
     # A pass from a frame without the object is empty all the way, and its certainty means nothing.
     confidence = max((trace.confidence for run, trace in arrived if not run.label.is_absent), default=1)
     doubt = (

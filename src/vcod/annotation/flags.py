@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import combinations, pairwise
+from itertools import combinations
 
 from vcod.annotation.spans import stretches
 from vcod.masks import Box, Rle
@@ -35,7 +35,7 @@ def review_flags(state: ClipState) -> list[Flag]:
     """In the order of the frames. Approving a frame answers its flags."""
     flags: list[Flag] = []
     for frames in stretches(state):
-        for previous, frame in pairwise([None, *frames]):
+        for previous, frame in zip([None, *frames], frames, strict=False):
             if not state.is_approved(frame):
                 flags += _sudden_changes(state, previous, frame) if previous else ()
                 flags += _overlaps(state.labels_on(frame))

@@ -1,6 +1,6 @@
 """Ground truth in the place of a person. It is the only part of a simulation that sees the truth."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from statistics import fmean
 from typing import TypeAlias
@@ -36,7 +36,8 @@ class StandIn:
         """Every object on the frame. The project hears of an object only when it is first drawn."""
         self.drawn.append(frame)
         unknown = [true_id for true_id in self._truth[frame.id] if true_id not in self._true_ids.values()]
-        for true_id in unknown or ([] if self._true_ids else [None]):
+        new: Sequence[int | None] = unknown if unknown or self._true_ids else [None]
+        for true_id in new:
             unused = next((number for number, known in self._true_ids.items() if known is None), None)
             self._true_ids[unused or self._project.clips.add_object(self._clip_id, by=_NAME)] = true_id
         for drawn in self.drawn if unknown else [frame]:  # A new object was on none of the earlier ones.

@@ -16,7 +16,7 @@ from vcod.detection.findings import Findings
 from vcod.detection.identities import Linker
 from vcod.detection.objects import find_blobs, owned_blobs
 from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
+from vcod.detection.online import OnlineDetector, PairDetector
 from vcod.detection.prediction import Prediction
 from vcod.detection.records import FrameRecord
 from vcod.detection.whole_clip import WholeClipDetector
@@ -61,7 +61,7 @@ def detect(
     inputs: Input | Iterable[Input],
     out: PathLike,
     *,
-    mode: Literal["best", "fast"] = "best",
+    mode: Literal["best", "fast", "pairs"] = "best",
     fps: float | Literal["all"] = DEFAULT_FPS,
     stills: bool = False,
     weights: str | Path = "small",
@@ -79,7 +79,8 @@ def detect(
 
     Args:
         inputs: Videos, images, folders, data sets, or uint8 RGB arrays shaped ([frames,] height, width, 3).
-        mode: `best` follows objects through the clip. `fast` looks at each frame and the one before it.
+        mode: `best` follows objects through the clip. `fast` answers each frame as it comes. `pairs` is
+            the network alone, as the paper runs it.
         fps: The rate at which videos are sampled.
         stills: The images in a folder or array are unrelated, and not the frames of a clip.
         weights: The name of shipped weights, or the path of your own.
@@ -89,8 +90,8 @@ def detect(
         ignore: Regions (x, y, width, height), in pixels, whose probability is set to 0.
         events_only: Write no PNGs and no overlay videos.
     """
-    if mode not in ("best", "fast"):
-        raise VcodError(f"the mode must be 'best' or 'fast', not {mode!r}")
+    if mode not in ("best", "fast", "pairs"):
+        raise VcodError(f"the mode must be 'best', 'fast' or 'pairs', not {mode!r}")
     observer = Observer(weights, device, backbone)
     settings = Settings(
         fps=None if fps == "all" else fps,
@@ -99,9 +100,11 @@ def detect(
         events_only=events_only,
         model=(mode, file_stamps([observer.checkpoint.path]), str(backbone), str(tracker)),
     )
-    detector = (
-        OnlineDetector(observer) if mode == "fast" else WholeClipDetector(observer, tracker, settings.ignore)
-    )
+    detector = {
+        "best": WholeClipDetector(observer, tracker, settings.ignore),
+        "fast": OnlineDetector(observer),
+        "pairs": PairDetector(observer),
+    }[mode]
     return detect_with(detector, inputs, Path(out), settings, stills, progress)
 
 

@@ -63,6 +63,7 @@ def train(
     config: str | Path | None = None,
     backbone: str | Path | None = None,
     resume: bool = False,
+    unapproved: bool = False,
     device: str = "auto",
     feature_cache: str | Path | None = None,
     progress: Progress = silent,
@@ -76,6 +77,7 @@ def train(
         config: A TOML file of settings, which the other arguments override.
         backbone: A folder or hub name to use instead of the preset's.
         resume: Go on from the last saved state in `out`, with its settings.
+        unapproved: In a labelling project, use masks that await review too.
         feature_cache: A folder that keeps the frozen encoder's features for later runs.
         settings: Any field of `vcod.training.recipe.Recipe`, such as `steps`.
     """
@@ -85,7 +87,7 @@ def train(
         config = out / CONFIG_FILE
     run = plan_run(read_config(Path(config)) if config else Config(), preset, weights, backbone, settings)
     recipe, device = run.recipe, choose_device(device)
-    opened = [open_dataset(path) for path in paths]
+    opened = [open_dataset(path, unapproved=unapproved) for path in paths]
     pools = split_pools(opened, recipe.validation_share, recipe.seed, recipe.dataset_weights)
     record = run.as_config(
         {
@@ -113,8 +115,11 @@ def train(
 
     comparison = None
     if run.start:
-        observers = (Observer(path, device, run.architecture.backbone) for path in (run.start.path, out))
-        comparison = _compare(*map(OnlineDetector, observers), pools[1], progress)
+        before, after = (
+            OnlineDetector(Observer(path, device, run.architecture.backbone))
+            for path in (run.start.path, out)
+        )
+        comparison = _compare(before, after, pools[1], progress)
     result = TrainingResult(out / WEIGHTS_FILE, history, comparison)
     _write_summary(result, pools[1], out / SUMMARY_FILE)
     return result

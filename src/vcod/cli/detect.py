@@ -19,8 +19,10 @@ def detect(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
     mode: Annotated[
-        Literal["best", "fast"],
-        typer.Option(help="best follows objects through the clip; fast goes frame by frame."),
+        Literal["best", "fast", "pairs"],
+        typer.Option(
+            help="best follows objects through the clip; fast goes frame by frame; pairs is the bare network."
+        ),
     ] = "best",
     fps: Annotated[str, typer.Option(metavar="N|all", help="Frames to examine per second of video.")] = "6",
     stills: Annotated[bool, typer.Option("--stills", help="A folder's images are unrelated.")] = False,

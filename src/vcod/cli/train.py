@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from vcod.cli.console import console, progress_bar
+from vcod.cli.dataset import Unapproved
 
 
 def train(
@@ -19,6 +20,7 @@ def train(
         str | None, Option(help="Fine-tune these: small, base, a weights file or a run's folder.")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last saved state in DIR.")] = False,
+    unapproved: Unapproved = False,
     config: Annotated[
         Path | None, Option(metavar="FILE", help="Settings in TOML. Options override them.")
     ] = None,
@@ -60,6 +62,7 @@ def train(
             config=config,
             backbone=backbone,
             resume=resume,
+            unapproved=unapproved,
             device=device,
             feature_cache=feature_cache,
             progress=progress,

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vcod.arrays import Mask
-from vcod.detection.observer import Observation, chance
+from vcod.detection.observer import Observation, chance, motion_contrast
 from vcod.masks.boxes import Box, bounding_box
 from vcod.models.cues import RELATIVE_SPEED, SPEED
 from vcod.tracking.segments import Segment, sigmoid
@@ -16,7 +16,6 @@ _SMALLEST_SHARE = 0.0002
 _CANDIDATES_PER_KIND = 3
 # In the cues' units: a pixel a frame, and five times the frame's usual speed.
 _MOVING_SPEED, _MOVING_RELATIVE_SPEED = 70, 115
-_FULL_CONTRAST = 64
 # What motion alone is worth, beside a sure detection's 1.
 _MOTION_PRIOR = 0.3
 
@@ -85,14 +84,7 @@ class Evidence:
         return self.presence * float(dice)
 
     def motion(self, region: Mask) -> float:
-        """From 0 to 1: how much faster than its surroundings a region moves against the camera."""
-        reach = 2 * round(float(region.sum()) ** 0.5 / 2) + 9
-        around = cv2.dilate(region.view(np.uint8), np.ones((reach, reach), np.uint8)).view(bool) & ~region
-        if not (region.any() and around.any()):
-            return 0
-        return float(
-            np.clip((self._speed[region].mean() - self._speed[around].mean()) / _FULL_CONTRAST, 0, 1)
-        )
+        return motion_contrast(self._speed, region)
 
 
 def _largest_regions(mask: Mask) -> list[Mask]:

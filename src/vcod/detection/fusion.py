@@ -1,6 +1,7 @@
 """From the chosen objects' sightings to one soft mask."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -29,6 +30,11 @@ def fuse(
         wins = values > probability[window.window]
         probability[window.window][wins], owners[window.window][wins] = values[wins], key
     return Prediction(observation.frame, probability, observation.starts_scene, owners)
+
+
+def fused(sighting: Sighting) -> Segment:
+    window, logits = fused_logits(sighting, with_detector=True)
+    return replace(sighting.tracked, window=window, logits=logits)
 
 
 def fused_logits(sighting: Sighting, with_detector: bool) -> tuple[Box, Floats]:

@@ -78,8 +78,6 @@ class Hypothesis:
                 if other and other.worth > sighting.worth:
                     sighting = other
                     follower.anchor(evidence.pixels, other.tracked)
-            elif examiner.parts.reanchoring and min(sighting.agreement, sighting.tracked.quality) > _SURE:
-                follower.trust_latest()
             self.sightings[evidence] = sighting
             missing = 0 if sighting.tracked.is_present else missing + 1
             repeated = repeated + 1 if any(other.coincides(evidence, sighting) for other in others) else 0

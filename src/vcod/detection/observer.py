@@ -11,19 +11,24 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from vcod.arrays import Floats, Pixels
+from vcod.arrays import Floats, Mask, Pixels
 from vcod.detection.cuts import is_cut
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
 from vcod.models.checkpoint import open_checkpoint
-from vcod.models.cues import pair_cues, resize, still_cues, thumbnail
+from vcod.models.cues import RELATIVE_SPEED, pair_cues, resize, still_cues, thumbnail
 from vcod.models.devices import choose_device
 from vcod.models.motion import Motion, estimate_motion
 from vcod.models.runtime import Runtime, open_runtime
 from vcod.overlap import reading_ahead
+from vcod.tracking.windows import window_around
 
 # Enough for a window of a few object lengths, at a third of a frame's cost.
 _CLOSE_SIDE = 280
+# In object lengths. The object then covers a few percent of the window, which the detector knows best.
+_CLOSE_MARGIN = 1.5
+_LARGEST_CLOSE_SHARE = 0.15
+_FULL_CONTRAST = 64
 # About the median in the training stills.
 _USUAL_OBJECT_SHARE = 0.1
 
@@ -44,6 +49,39 @@ class Observation:
     @property
     def starts_scene(self) -> bool:
         return self.motion is None
+
+    def camera_shift(self, box: Box) -> tuple[int, int]:
+        """How far across and down from here the ground at a box was in the frame before, in pixels."""
+        assert self.motion
+        x, y, width, height = box.rescaled(self.frame.pixels.shape, self.cues.shape)
+        cell = int(x + width / 2), int(y + height / 2)
+        scale = np.divide(self.frame.pixels.shape[1::-1], self.cues.shape[1::-1])
+        across, down = np.rint((self.motion.camera[cell[::-1]] - cell) * scale)
+        return int(across), int(down)
+
+    def motion_of(self, box: Box, patch: Mask) -> float:
+        """`motion_contrast` of a mask, given as its part inside a box in the frame's pixels."""
+        region = np.zeros(self.cues.shape[:2], bool)
+        place = region[box.rescaled(self.frame.pixels.shape, region.shape).window]
+        place[:] = (
+            cv2.resize(patch.astype(np.float32), place.shape[::-1], interpolation=cv2.INTER_AREA) >= 0.5
+        )
+        return motion_contrast(self.cues[..., RELATIVE_SPEED], region)
+
+
+def motion_contrast(speed: NDArray[np.uint8], region: Mask) -> float:
+    """From 0 to 1: how much faster than its surroundings a region moves against the camera."""
+    reach = 2 * round(float(region.sum()) ** 0.5 / 2) + 9
+    around = cv2.dilate(region.view(np.uint8), np.ones((reach, reach), np.uint8)).view(bool) & ~region
+    if not (region.any() and around.any()):
+        return 0
+    return float(np.clip((speed[region].mean() - speed[around].mean()) / _FULL_CONTRAST, 0, 1))
+
+
+def close_window(box: Box, shape: tuple[int, ...]) -> Box | None:
+    """The window for a closer look at an object, unless it would show nothing new."""
+    window = window_around(box, shape, _CLOSE_MARGIN)
+    return window if window.area < _LARGEST_CLOSE_SHARE * shape[0] * shape[1] else None
 
 
 def chance(logit: float) -> float:
@@ -122,10 +160,8 @@ class Observer:
 
 def _earlier_view(observation: Observation, window: Box) -> Pixels | None:
     """The same ground in the frame before, wherever the camera had it."""
-    if observation.motion is None or observation.previous is None:
+    if observation.previous is None:
         return None
-    scale = np.divide(observation.previous.shape[1::-1], observation.cues.shape[1::-1])
-    centre = np.array([window.x + (window.width - 1) / 2, window.y + (window.height - 1) / 2])
-    cell = (centre / scale).astype(int)
-    shift = np.rint((observation.motion.camera[cell[1], cell[0]] - cell) * scale)
-    return cv2.getRectSubPix(observation.previous, (int(window.width), int(window.height)), centre + shift)
+    across, down = observation.camera_shift(window)
+    centre = window.x + across + (window.width - 1) / 2, window.y + down + (window.height - 1) / 2
+    return cv2.getRectSubPix(observation.previous, (int(window.width), int(window.height)), centre)

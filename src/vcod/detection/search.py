@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from vcod.detection.evidence import Candidate, Evidence
+from vcod.detection.fusion import fused
 from vcod.detection.hypothesis import Hypothesis
 from vcod.detection.selection import is_plausible
 from vcod.detection.sightings import Examiner, Sighting
@@ -75,8 +76,9 @@ def _follow(
     """Both ways from the anchor, unless the first few frames each way speak against it."""
     index = frames.index(start)
     passes = [frames[index + 1 :], frames[:index][::-1] if examiner.parts.backward_pass else []]
+    shape = fused(anchor)  # Later masks take after the first, so it gets the best of both models.
     # Finding an object anew is left to the detector, which is less easily taken in by a look-alike.
-    followers = [Follower(examiner.segmenter, start.pixels, anchor.tracked, searches=False) for _ in passes]
+    followers = [Follower(examiner.segmenter, start.pixels, shape, searches=False) for _ in passes]
     hypothesis.sightings[start] = anchor
     for follower, ahead in zip(followers, passes, strict=True):
         hypothesis.extend(examiner, follower, ahead[:_TRIAL_FRAMES], others)

@@ -9,17 +9,12 @@ import numpy as np
 
 from vcod.arrays import Floats, Mask
 from vcod.detection.evidence import Candidate, Evidence, overlap
-from vcod.detection.observer import Observer, chance
+from vcod.detection.observer import Observer, chance, close_window
 from vcod.detection.parts import Parts
 from vcod.masks.boxes import Box
 from vcod.tracking import Click, Prompt, Segmenter
 from vcod.tracking.segments import Segment
 from vcod.tracking.windows import whole, window_around
-
-# In object lengths. The object then covers a few percent of the window, which the detector knows best.
-_CLOSE_MARGIN = 1.5
-# A window larger than this share of the frame shows the detector nothing new.
-_LARGEST_CLOSE_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +63,7 @@ class Examiner:
     def look(self, evidence: Evidence, box: Box, region: Mask) -> Segment:
         """What the detector sees that touches a region: from close up if it is small and that shows it."""
         observation, frame = evidence.observation, whole(evidence.pixels.shape)
-        window = window_around(box, evidence.pixels.shape, _CLOSE_MARGIN)
-        if self.parts.closer_look and window.area < _LARGEST_CLOSE_SHARE * frame.area:
+        if self.parts.closer_look and (window := close_window(box, evidence.pixels.shape)):
             close = _touching(evidence, region, window, *self.observer.look_closer(observation, window))
             if close.is_present:
                 return close
@@ -83,7 +77,7 @@ class Examiner:
         depth = cv2.distanceTransform(np.pad(seen.mask()[seen.box.window], 1).view(np.uint8), cv2.DIST_L2, 3)
         x, y = cv2.minMaxLoc(depth)[3]
         prompt = Prompt(box=seen.box, clicks=(Click(seen.box.x + x - 1, seen.box.y + y - 1),))
-        readings = self.segmenter.segment(evidence.pixels, prompt)
+        readings = self.segmenter.segment(evidence.pixels, prompt, window_around(seen.box, seen.shape))
         sightings = (self.examine(evidence, reading, seen) for reading in readings)
         return max(sightings, key=lambda sighting: sighting.worth)
 

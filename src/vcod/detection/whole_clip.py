@@ -8,14 +8,13 @@ from vcod.detection.evidence import Evidence
 from vcod.detection.fusion import fuse
 from vcod.detection.hypothesis import Hypothesis
 from vcod.detection.observer import Observation, Observer
-from vcod.detection.online import prediction_of
+from vcod.detection.online import PairDetector
 from vcod.detection.parts import Parts
 from vcod.detection.prediction import Prediction
 from vcod.detection.search import search
 from vcod.detection.selection import select
 from vcod.detection.sightings import Examiner
 from vcod.masks.boxes import Box
-from vcod.media.frame import Frame
 
 _STRETCH_FRAMES, _SHORTEST_STRETCH = 48, 8
 _STRETCH_BYTES = 600e6
@@ -25,7 +24,7 @@ _OVERLAP_SHARE = 0.25
 _CREDIT_KEPT = 0.9
 
 
-class WholeClipDetector:
+class WholeClipDetector(PairDetector):
     """`ignored` regions start no hypotheses. `tracker` is a SAM 2.1 model's name or folder."""
 
     def __init__(
@@ -35,13 +34,9 @@ class WholeClipDetector:
         ignored: Sequence[Box] = (),
         parts: Parts | None = None,
     ) -> None:
-        self._observer, self._ignored = observer, ignored
+        super().__init__(observer)
+        self._ignored = ignored
         self._examiner = Examiner(observer, tracker, parts or Parts())
-
-    def predict(self, frames: Iterable[Frame], *, stills: bool = False) -> Iterator[Prediction]:
-        """One prediction for each frame, in order."""
-        observations = self._observer.observe(frames, stills=stills)
-        return map(prediction_of, observations) if stills else self.reason(observations)
 
     def reason(self, observations: Iterable[Observation]) -> Iterator[Prediction]:
         stretch = _Stretch(self._examiner)

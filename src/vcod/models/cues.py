@@ -10,7 +10,7 @@ from vcod.arrays import Floats, Pixels
 from vcod.models.motion import Motion, warp
 
 CUE_CHANNELS = 8
-SPEED, RELATIVE_SPEED, DIFFERENCE = 3, 4, 5
+SPEED, RELATIVE_SPEED = 3, 4
 MOTION_CHANNELS = np.s_[..., 3:]
 """All zero for a still. The last one is a constant that tells a still from a pair in which nothing moved."""
 

@@ -91,5 +91,5 @@ def land(change: Change, traces: Sequence[Trace], guesses: Mapping[tuple[int, in
 
 def _put_guess(change: Change, key: tuple[int, int], guess: Guess, **others: object) -> None:
     change.put_label(
-        *key, guess.rle, Origin.MODEL, guess.author, doubt=guess.doubt, basis=guess.basis, **others
+        key[0], key[1], guess.rle, Origin.MODEL, guess.author, doubt=guess.doubt, basis=guess.basis, **others
     )

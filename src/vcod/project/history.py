@@ -67,7 +67,7 @@ class History:
         """The actions that `undo` and `redo` would take up."""
         with self._database.reading() as connection:
             undo, redo = (_latest(connection, by, clip_id, is_undo) for is_undo in (True, False))
-        return undo and undo["action"], redo and redo["action"]
+        return undo["action"] if undo else None, redo["action"] if redo else None
 
     def _step(self, by: str, clip_id: int | None, is_undo: bool) -> Undone | None:
         with changing(self._database) as change:

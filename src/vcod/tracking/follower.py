@@ -54,10 +54,6 @@ class Follower:
             self._last_confidence, self._frames_missing = self.latest.confidence, 0
         return self.latest
 
-    def trust_latest(self) -> None:
-        """Hold on to how the object looks now, not how it first looked. For a mask known to be good."""
-        self._memory.trust_latest()
-
     def step(self, pixels: Pixels) -> Segment:
         """The object on the next frame."""
         if not self._boxes:

@@ -12,7 +12,7 @@ import numpy as np
 from vcod.arrays import Floats, Mask, Pixels
 from vcod.masks.boxes import Box
 from vcod.tracking.segments import Segment
-from vcod.tracking.windows import length, resized
+from vcod.tracking.windows import length, resized, whole
 
 # Measured on DAVIS training clips. No object correlates above 0.71 with another place in its frame, and no
 # frame above 0.85 with another clip's.
@@ -27,16 +27,50 @@ _SIDE_PIXELS = 48
 _SLACK_PIXELS = 4
 
 
+class Pattern:
+    """The very pixels of an object, which are found again only while it keeps its pose."""
+
+    def __init__(self, pixels: Pixels, box: Box, mask: Mask) -> None:
+        """`mask` is the part inside the box."""
+        self._box, self._scale = box, min(1, _SIDE_PIXELS / length(box))
+        self._grey = self._shrunk(pixels, box)
+        self._mask = (resized(mask.astype(np.float32), *self._grey.shape[::-1]) >= 0.5).view(np.uint8)
+
+    def find(self, pixels: Pixels, x: float, y: float) -> Box | None:
+        """Its box, if the corner is within a few pixels of (x, y) and the whole is in the picture."""
+        _, _, width, height = self._box
+        slack = round(_SLACK_PIXELS / self._scale)
+        area = Box(x - slack, y - slack, width + 2 * slack, height + 2 * slack).intersection(
+            whole(pixels.shape)
+        )
+        if area is None or area.width < width or area.height < height:
+            return None
+        scores = cv2.matchTemplate(
+            self._shrunk(pixels, area), self._grey, cv2.TM_CCOEFF_NORMED, mask=self._mask
+        )
+        scores = np.where(scores < 1.01, scores, 0)  # Flat patches divide by 0.
+        _, best, _, (column, row) = cv2.minMaxLoc(scores)
+        if best < _SAME_PATTERN:
+            return None
+        across, down = (
+            min(column / self._scale, area.width - width),
+            min(row / self._scale, area.height - height),
+        )
+        return Box(round(area.x + across), round(area.y + down), width, height)
+
+    def _shrunk(self, pixels: Pixels, box: Box) -> Pixels:
+        grey = cv2.cvtColor(pixels[box.window], cv2.COLOR_RGB2GRAY)
+        return resized(grey, *(max(1, round(side * self._scale)) for side in grey.shape[::-1]))
+
+
 class Likeness:
     """How an object and its scene looked on a frame where it was present."""
 
     def __init__(self, pixels: Pixels, segment: Segment) -> None:
         assert segment.box
         self._box = box = segment.box
-        self._scale = min(1, _SIDE_PIXELS / length(box))
-        self._pattern = self._grey(pixels, box)
         mask = segment.mask()[box.window]
-        self._mask = (resized(mask.astype(np.float32), *self._pattern.shape[::-1]) >= 0.5).view(np.uint8)
+        self._pattern = Pattern(pixels, box, mask)
         self._colours = _colours(pixels[box.window], mask)
         self._scene_colours, self._scene_layout = _scene(pixels)
 
@@ -47,14 +81,9 @@ class Likeness:
             return False
         _, _, width, height = self._box
         x, y = found.x + (found.width - width) // 2, found.y + (found.height - height) // 2
-        if found.iou(Box(x, y, width, height)) < _LEAST_OVERLAP:
-            return False
-        slack = round(_SLACK_PIXELS / self._scale)
-        around = self._grey(pixels, Box(x - slack, y - slack, width + 2 * slack, height + 2 * slack))
-        if np.less(around.shape, self._pattern.shape).any():
-            return False
-        scores = cv2.matchTemplate(around, self._pattern, cv2.TM_CCOEFF_NORMED, mask=self._mask)
-        return bool(((scores >= _SAME_PATTERN) & (scores < 1.01)).any())  # Flat patches divide by 0.
+        return found.iou(Box(x, y, width, height)) >= _LEAST_OVERLAP and bool(
+            self._pattern.find(pixels, x, y)
+        )
 
     def rules_out(self, pixels: Pixels, segment: Segment) -> bool:
         """Whether this is another scene, and the segment has other colours than the object."""
@@ -71,10 +100,6 @@ class Likeness:
         return bool(
             _colours(pixels[box.window], segment.mask()[box.window]) @ self._colours < _SAME_OBJECT_COLOURS
         )
-
-    def _grey(self, pixels: Pixels, box: Box) -> Pixels:
-        grey = cv2.cvtColor(pixels[box.window], cv2.COLOR_RGB2GRAY)
-        return resized(grey, *(max(1, round(side * self._scale)) for side in grey.shape[::-1]))
 
 
 def _scene(pixels: Pixels) -> tuple[Floats, Pixels]:

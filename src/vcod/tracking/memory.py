@@ -47,11 +47,6 @@ class Memory:
         self._frames.appendleft(self._segmenter.networks.memorise(answer.view.coarse, cover)[0])
         self._pointers.appendleft(answer.pointer)
 
-    def trust_latest(self) -> None:
-        """Make the latest frame the anchor."""
-        if self._frames:
-            self._anchor, self._anchor_pointer = self._frames[0], self._pointers[0]
-
     def _scaled(self, picture: Floats) -> Floats:
         return resized(picture, self._segmenter.size, self._segmenter.size)
 

@@ -8,7 +8,8 @@ from numpy.random import Generator
 
 from vcod.arrays import Floats, Pixels
 from vcod.models.cues import resize
-from vcod.training.imaging import Size, blend, log_uniform
+from vcod.models.motion import pixel_grid
+from vcod.training.imaging import Size, blend, log_uniform, smooth_noise
 
 _CHARACTERS = list(string.ascii_letters + string.ascii_uppercase + string.digits * 3 + "     :/-")
 
@@ -24,6 +25,9 @@ def as_footage(
     if rng.random() < 0.1 * harm:
         layer, cover = _stems(rng, frames[-1])
         frames, alpha = [blend(frame, layer, cover) for frame in frames], alpha * (1 - cover)
+    [lens_rng] = rng.spawn(1)
+    if lens_rng.random() < 0.14:
+        frames, alpha = _smudged(lens_rng, frames, alpha, enlargement)
     grade = _grade(rng)
     frames = [cv2.transform(frame, grade) for frame in frames]
     if rng.random() < 0.3:  # Exposure drifts.
@@ -52,6 +56,28 @@ def _grade(rng: Generator) -> Floats:
     gains = contrast * (1 + min(saturation, 1) * rng.normal(0, 0.04, (3, 1)))
     offset = np.full((3, 1), 110 * (1 - contrast) + rng.normal(0, 10))
     return np.hstack([gains * mixing, offset]).astype(np.float32)
+
+
+def _smudged(
+    rng: Generator, frames: list[Pixels], alpha: Floats, enlargement: float
+) -> tuple[list[Pixels], Floats]:
+    """A drop on the lens or a painted-out logo. It stays put while the ground goes by, and is no object."""
+    size = np.array(alpha.shape[::-1])
+    reach = (
+        size[1] * log_uniform(rng, 0.02, 0.06) * min(enlargement, 2.5) * np.array([log_uniform(rng, 1, 5), 1])
+    )
+    centre = size * (rng.beta(0.6, 0.6, 2) * 0.88 + 0.06)
+    offsets = np.abs(pixel_grid(*alpha.shape) - centre) / reach
+    hole = (offsets ** rng.uniform(2, 6)).sum(-1) + 0.2 * smooth_noise(rng, alpha.shape, reach[1]) < 1
+    cover, blur = (
+        cv2.GaussianBlur(hole.astype(np.float32), (0, 0), rng.uniform(0.5, 2)).clip(0, 1),
+        rng.uniform(3, 9),
+    )
+    if rng.random() < 0.6:
+        fillings = [cv2.inpaint(frame, hole.view(np.uint8), 3, cv2.INPAINT_TELEA) for frame in frames]
+    else:
+        fillings = [cv2.GaussianBlur(frame, (0, 0), blur) for frame in frames]
+    return [blend(*pair, cover) for pair in zip(frames, fillings, strict=True)], alpha * (1 - cover)
 
 
 def _stems(rng: Generator, frame: Pixels) -> tuple[Pixels, Floats]:

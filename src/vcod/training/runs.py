@@ -42,7 +42,7 @@ class Run:
 
     def as_config(self, data: dict[str, Any]) -> Config:
         return Config(
-            weights=self.start and str(self.start.path.resolve()),
+            weights=str(self.start.path.resolve()) if self.start else None,
             architecture=self.architecture.model_dump(mode="json"),
             recipe=self.recipe.model_dump(mode="json"),
             data=data,

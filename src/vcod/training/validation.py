@@ -29,7 +29,8 @@ class Validator:
 
     def score(self, decoder_only: bool) -> tuple[float, list[Tensor]]:
         """Mean IoU at 0.5, where an empty answer to an empty frame scores 1, and a few pictures."""
-        scores, pictures = [], []
+        scores: list[float] = []
+        pictures: list[Tensor] = []
         for batch, logits, presence in self._predict(self._examples, False, decoder_only):
             found = (F.interpolate(logits, batch.target.shape[2:], mode="bilinear") > 0) & (
                 presence > 0

@@ -1,0 +1,76 @@
+"""Fast mode's memory. An animal that stops moving is still there, though two frames no longer show it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vcod.arrays import Probability
+from vcod.detection.objects import Blob, find_blobs
+from vcod.detection.observer import Observation
+from vcod.masks.boxes import Box
+from vcod.tracking.likeness import Pattern
+
+# Fewer would keep a leaf that stirred once.
+_LEAST_MOVING_FRAMES = 3
+_LEAST_MOTION = 0.5
+# Half a minute of video. A mistake must not live for ever.
+_LONGEST_REST_FRAMES = 180
+# A slowing animal's mask shrinks to the parts that still move, and must not replace the whole one.
+_WHOLE_SHARE = 0.9
+_MOST_OBJECTS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class _Kept:
+    blob: Blob
+    pattern: Pattern
+    moving_frames: int
+    age_frames: int = 0
+
+
+class RestingObjects:
+    """Keeps the mask from when an object last moved, for as long as the picture there stays the same."""
+
+    def __init__(self) -> None:
+        self._kept: list[_Kept] = []
+
+    def add_to(self, probability: Probability, observation: Observation) -> None:
+        """Call this on every frame. After one on which nothing is found, nothing is remembered."""
+        if observation.starts_scene:
+            self._kept = []
+            return
+        pixels, blobs = observation.frame.pixels, find_blobs(probability, 0.5)[:_MOST_OBJECTS]
+        earlier = [(one, self._found(one, observation)) for one in self._kept]
+        resting = [now for _, now in earlier if now]
+        moving = []
+        for blob in blobs:
+            here = [one for one in resting if one.blob.box.intersection(blob.box)]
+            is_whole = all(blob.area_pixels >= _WHOLE_SHARE * one.blob.area_pixels for one in here)
+            if is_whole and observation.motion_of(blob.box, blob.patch) >= _LEAST_MOTION:
+                frames = max(
+                    (one.moving_frames for one, _ in earlier if _near(one.blob.box, blob.box)), default=0
+                )
+                moving.append(_Kept(blob, Pattern(pixels, blob.box, blob.patch), frames + 1))
+                resting = [one for one in resting if one not in here]
+        self._kept = moving
+        for one in resting[:_MOST_OBJECTS]:
+            if one.moving_frames >= _LEAST_MOVING_FRAMES:
+                place = probability[one.blob.box.window]
+                np.maximum(place, one.blob.patch * np.uint8(255 * one.blob.confidence), out=place)
+            elif not any(one.blob.box.intersection(blob.box) for blob in blobs):
+                continue
+            self._kept.append(one)
+
+    @staticmethod
+    def _found(kept: _Kept, observation: Observation) -> _Kept | None:
+        box = kept.blob.box
+        across, down = observation.camera_shift(box)
+        place = kept.pattern.find(observation.frame.pixels, box.x - across, box.y - down)
+        if place is None or kept.age_frames >= _LONGEST_REST_FRAMES:
+            return None
+        return replace(kept, blob=replace(kept.blob, box=place), age_frames=kept.age_frames + 1)
+
+
+def _near(first: Box, second: Box) -> bool:
+    """Within about their own size of each other."""
+    return max(abs(first.x - second.x), abs(first.y - second.y)) < max(*first[2:], *second[2:])

@@ -1,0 +1,78 @@
+"""Fast mode on an object that only its motion shows, with the shipped weights."""
+
+import cv2
+import numpy as np
+import pytest
+
+import vcod
+from vcod.datasets.synthetic.texture import gravel
+from vcod.detection.evidence import overlap
+from vcod.detection.observer import Observer
+from vcod.detection.online import OnlineDetector, PairDetector
+from vcod.media.frame import Frame
+
+WALKS, RESTS = slice(1, 6), slice(7, 10)
+
+
+def film(places):
+    """A patch of gravel on gravel, under a panning camera. At a place of None it has gone."""
+    rng = np.random.default_rng(0)
+    ground, skin = gravel(rng, (240, 400), 4), gravel(rng, (240, 400), 4)
+    body = cv2.ellipse(np.zeros((240, 400), np.uint8), (150, 120), (34, 22), 20, 0, 360, 1, -1) > 0
+    for number, place in enumerate(places):
+        mask = np.roll(body, place or 0, 1) & (place is not None)
+        picture = (
+            np.where(mask[..., None], np.roll(skin, place or 0, 1), ground).clip(0, 255).astype(np.uint8)
+        )
+        view = np.s_[:, 3 * number : 3 * number + 320]
+        yield Frame(picture[view].copy(), str(number), number), mask[view]
+
+
+@pytest.fixture(scope="module")
+def footage():
+    return list(film([0, 6, 12, 18, 24, 30, 30, 30, 30, 30, None, None, None]))
+
+
+@pytest.fixture(scope="module")
+def observer():
+    return Observer(device="cpu")
+
+
+def test_an_object_is_kept_at_rest_and_let_go_when_it_leaves(observer, footage):
+    seen = list(observer.observe(frame for frame, _ in footage))
+    alone, fast = (
+        [one.probability > 127 for one in kind(observer).reason(seen)]
+        for kind in (PairDetector, OnlineDetector)
+    )
+    alone_ious, fast_ious = (
+        [overlap(*pair) for pair in zip(run, (mask for _, mask in footage), strict=True)]
+        for run in (alone, fast)
+    )
+    assert min(alone_ious[WALKS]) > 0.65
+    assert max(alone_ious[RESTS]) < 0.2
+    assert min(fast_ious[RESTS]) > 0.65
+    assert not fast[-1].any()
+
+
+def test_one_stir_is_not_remembered(observer):
+    frames = [frame for frame, _ in film([0, 6, 6, 6])]
+    found = [(one.probability > 127).any() for one in OnlineDetector(observer).predict(frames)]
+    assert found == [False, True, False, False]
+
+
+def test_a_run_broken_during_a_rest_resumes_to_the_same_masks(footage, tmp_path):
+    (tmp_path / "clip").mkdir()
+    for frame, _ in footage:
+        cv2.imwrite(str(tmp_path / "clip" / f"{frame.number:03}.png"), frame.pixels[..., ::-1])
+
+    def interrupt(task, done, total):
+        if done == RESTS.start + 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        vcod.detect(tmp_path / "clip", tmp_path / "broken", mode="fast", progress=interrupt)
+    assert len((tmp_path / "broken" / "clip.jsonl").read_bytes().splitlines()) == RESTS.start + 1
+    for out in ("broken", "whole"):
+        vcod.detect(tmp_path / "clip", tmp_path / out, mode="fast")
+    for name in ("clip.jsonl", "clip/008.png", "events.csv"):
+        assert (tmp_path / "broken" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
