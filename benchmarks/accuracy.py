@@ -1,6 +1,6 @@
 """Scores `vcod detect` on the test data, through the command line.
 
-    python benchmarks/accuracy.py --stills camo/test --clips moca-dev [--weights W]
+    python benchmarks/accuracy.py --stills camo/test --clips moca-dev [--weights W] [--mode M]
 
 False alarms are counted on object-free crops of both: for each picture, the largest window that keeps clear
 of its object, if that window is at least a quarter of the picture's width and height.

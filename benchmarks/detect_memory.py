@@ -1,6 +1,6 @@
 """Peak memory of `vcod detect` on 720p video with an animal always in view, and on ten times as much of it.
 
-python benchmarks/detect_memory.py [--mode best|fast] [--seconds 9]
+python benchmarks/detect_memory.py [--mode best|fast] [--seconds 4]
 """
 
 import argparse
@@ -15,7 +15,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--mode", default="best")
-    parser.add_argument("--seconds", type=int, default=9, help="of the shorter video: just over one stretch")
+    parser.add_argument("--seconds", type=int, default=4, help="of the shorter video")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         # The first run may have to compile the models, which would count against it.

@@ -12,7 +12,7 @@ from vcod.tracking.likeness import Pattern
 
 # Fewer would keep a leaf that stirred once.
 _LEAST_MOVING_FRAMES = 3
-_LEAST_MOTION = 0.5
+_LEAST_MOTION, _LEAST_PRESENCE = 0.5, 3
 # Half a minute of video. A mistake must not live for ever.
 _LONGEST_REST_FRAMES = 180
 # A slowing animal's mask shrinks to the parts that still move, and must not replace the whole one.
@@ -42,11 +42,11 @@ class RestingObjects:
         pixels, blobs = observation.frame.pixels, find_blobs(probability, 0.5)[:_MOST_OBJECTS]
         earlier = [(one, self._found(one, observation)) for one in self._kept]
         resting = [now for _, now in earlier if now]
-        moving = []
+        moving, is_sure = [], observation.presence >= _LEAST_PRESENCE
         for blob in blobs:
             here = [one for one in resting if one.blob.box.intersection(blob.box)]
             is_whole = all(blob.area_pixels >= _WHOLE_SHARE * one.blob.area_pixels for one in here)
-            if is_whole and observation.motion_of(blob.box, blob.patch) >= _LEAST_MOTION:
+            if is_sure and is_whole and observation.motion_of(blob.box, blob.patch) >= _LEAST_MOTION:
                 frames = max(
                     (one.moving_frames for one, _ in earlier if _near(one.blob.box, blob.box)), default=0
                 )

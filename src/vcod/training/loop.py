@@ -23,8 +23,7 @@ from vcod.training.machines import Machines
 from vcod.training.optimization import Schedule, make_optimizers
 from vcod.training.recipe import Recipe
 from vcod.training.state import STATE_FILE, State
-from vcod.training.store import Stored
-from vcod.training.validation import Validator
+from vcod.training.validation import Checks, Validator
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ class _Objective(nn.Module):
 def fit(
     network: OSCNet,
     feed: Feed,
-    validation: list[Stored],
+    validation: Checks,
     recipe: Recipe,
     out: Path,
     machines: Machines,

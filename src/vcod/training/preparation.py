@@ -15,7 +15,8 @@ from vcod.training.feeds import Feed, FreshFeed, StoredFeed
 from vcod.training.machines import Machines
 from vcod.training.pictures import Pool
 from vcod.training.recipe import Recipe
-from vcod.training.store import Stored, store_examples
+from vcod.training.store import store_examples
+from vcod.training.validation import Checks
 
 logger = logging.getLogger(__name__)
 
@@ -23,6 +24,8 @@ logger = logging.getLogger(__name__)
 _BYTES_PER_PIXEL_AND_CHANNEL, _BYTES_PER_PIXEL = 4 * 2 / 14**2 * 1.15, 3.5
 _MOST_FILMED_CHECKS = 200
 _SCENE_CHECKS_SHARE, _FEWEST_SCENE_CHECKS = 0.04, 100
+# A threshold set on a few dozen would be at the mercy of one unlabelled animal.
+_MOST_EMPTY_CHECKS = 200
 
 
 def prepare_examples(
@@ -33,7 +36,7 @@ def prepare_examples(
     features: Path,
     machines: Machines,
     progress: Progress,
-) -> tuple[Feed, list[Stored]]:
+) -> tuple[Feed, Checks]:
     """What to train on, and what to validate on. Examples go in `work`, and frozen features in `features`."""
     architecture, (training, validation) = network.architecture, pools
     logger.info(
@@ -44,7 +47,7 @@ def prepare_examples(
     checks = [partial(as_filmed, architecture, entry) for entry in validation.entries[::every]]
     if architecture.encoder != "dinov2":
         feed = FreshFeed(training, architecture, recipe, machines)
-        return feed, store_examples(checks, work / "validation", None, machines, progress)
+        return feed, Checks(store_examples(checks, work / "validation", None, machines, progress), [])
 
     count = min(recipe.most_examples, math.ceil(len(training.entries) * recipe.examples_per_picture))
     examples = [partial(SceneExamples(training, architecture, recipe).make, index) for index in range(count)]
@@ -52,13 +55,16 @@ def prepare_examples(
     checks += [
         partial(SceneExamples(validation, architecture, recipe).make, index) for index in range(scene_checks)
     ]
+    habitats = SceneExamples(validation, architecture, recipe.model_copy(update={"scenes": {"empty": 1}}))
+    empties = [partial(habitats.make, index) for index in range(min(count, _MOST_EMPTY_CHECKS))]
     per_pixel = _BYTES_PER_PIXEL + _BYTES_PER_PIXEL_AND_CHANNEL * network.encoder.widths[0]
-    _check_space(features, (count + len(checks)) * recipe.side**2 * per_pixel)
+    _check_space(features, (count + len(checks) + len(empties)) * recipe.side**2 * per_pixel)
     cache = FeatureCache(network, features)
-    stored = store_examples(examples, work / "training", cache, machines, progress)
-    return StoredFeed(stored, recipe, machines), store_examples(
-        checks, work / "validation", cache, machines, progress
+    stored, scored, calibrating = (
+        store_examples(makers, work / name, cache, machines, progress)
+        for name, makers in (("training", examples), ("validation", checks), ("calibration", empties))
     )
+    return StoredFeed(stored, recipe, machines), Checks(scored, [one for one in calibrating if one.is_empty])
 
 
 def _check_space(folder: Path, needed_bytes: float) -> None:

@@ -59,13 +59,14 @@ class Recipe(BaseModel):
 
 
 _FROZEN_FINE_TUNING = Recipe(
-    steps=800,
-    decoder_share=0.7,
+    steps=300,
+    decoder_share=0.65,
     decoder_learning_rate=1e-3,
     learning_rate=7e-4,
     validation_share=0.2,
+    validations=3,
     examples_per_picture=15,
-    most_examples=1200,
+    most_examples=500,
     scenes={"natural": 0.66, "distant": 0.12, "empty": 0.17, "disguised": 0.05},
     close_share=0.12,
     large_share=0.12,

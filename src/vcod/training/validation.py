@@ -1,6 +1,7 @@
 """Judging a network on held-apart examples, and setting how sure it must be that something is there."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -18,20 +19,22 @@ FALSE_ALARM_SHARE = 0.03
 _PICTURES = 8
 
 
+class Checks(NamedTuple):
+    scored: list[Stored]
+    empty: list[Stored]
+    """For the presence threshold."""
+
+
 class Validator:
-    def __init__(self, network: OSCNet, examples: list[Stored], batch_size: int, machines: Machines) -> None:
-        self._network, self._examples, self._batch_size, self._machines = (
-            network,
-            examples,
-            batch_size,
-            machines,
-        )
+    def __init__(self, network: OSCNet, checks: Checks, batch_size: int, machines: Machines) -> None:
+        self._network, self._checks = network, checks
+        self._batch_size, self._machines = batch_size, machines
 
     def score(self, decoder_only: bool) -> tuple[float, list[Tensor]]:
         """Mean IoU at 0.5, where an empty answer to an empty frame scores 1, and a few pictures."""
         scores: list[float] = []
         pictures: list[Tensor] = []
-        for batch, logits, presence in self._predict(self._examples, False, decoder_only):
+        for batch, logits, presence in self._predict(self._checks.scored, False, decoder_only):
             found = (F.interpolate(logits, batch.target.shape[2:], mode="bilinear") > 0) & (
                 presence > 0
             ).view(-1, 1, 1, 1)
@@ -44,11 +47,10 @@ class Validator:
 
     def calibrate_presence(self) -> float:
         """Lower the presence logit until few empty examples pass, moving or still. Returns by how much."""
-        empty = [example for example in self._examples if example.is_empty]
         logits = [
             logit
             for as_stills in (False, True)
-            for _, _, presence in self._predict(empty, as_stills, False)
+            for _, _, presence in self._predict(self._checks.empty, as_stills, False)
             for logit in presence.tolist()
         ]
         shift = max(0, float(np.quantile(logits, 1 - FALSE_ALARM_SHARE))) if logits else 0
