@@ -116,7 +116,7 @@ def interrupted(tmp_path):
 def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path, interrupted):
     videos, out = interrupted
     detect_red(videos, out, detector := RedDetector())
-    assert detector.seen == 7 + 1
+    assert detector.seen == 12  # None of the first video, and the second from when its object came.
     detect_red(videos, tmp_path / "unbroken")
     for pattern in ("*.png", "*.jpg", "*.jsonl", "*.mp4", "*.csv", "*.html"):
         assert contents(out, pattern) == contents(tmp_path / "unbroken", pattern)

@@ -13,6 +13,8 @@ LEAST_SCORE = 0.5
 # The detector's belief is in the whole frame, so beside a real object any blob borrows it.
 _LEAST_SHARE_OF_BEST = 0.7
 _NEIGHBOURS = 2
+# A rival that is suddenly far larger than the object ever was has gone over to what covers it.
+_MOST_GROWTH = 3
 
 
 def _bar(others: Sequence[Hypothesis], frames: Sequence[Evidence]) -> float:
@@ -56,11 +58,13 @@ def _drop_unsupported_stretches(hypothesis: Hypothesis, frames: Sequence[Evidenc
 def _merge(kept: Hypothesis, rival: Hypothesis, frames: Sequence[Evidence]) -> None:
     """Give each frame to whichever does better around it."""
     lead = np.array([rival.worth_on(frame) - kept.worth_on(frame) for frame in frames])
+    largest = max(one.region.sum() for one in kept.sightings.values())
     for index, frame in enumerate(frames):
-        if rival.is_on(frame) and (
-            not kept.is_on(frame) or lead[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1].sum() > 0
-        ):
+        if not rival.is_on(frame) or rival.sightings[frame].region.sum() > _MOST_GROWTH * largest:
+            continue
+        if not kept.is_on(frame) or lead[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1].sum() > 0:
             kept.sightings[frame] = rival.sightings[frame]
+            largest = max(largest, kept.sightings[frame].region.sum())
             if frame is frames[-1]:
                 kept.follower = rival.follower or kept.follower
     kept.key, kept.credit = min(kept.key, rival.key), max(kept.credit, rival.credit)
