@@ -1,6 +1,7 @@
 """Projects, servers and clients for the studio's tests."""
 
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -31,6 +32,8 @@ def make_project(folder, frames=8):
 def server_process(project, *arguments):
     """Yield a real `vcod annotate` and the address that it printed."""
     command = [VCOD, "annotate", project, "--no-browser", "--port", "0", *map(str, arguments)]
+    # A test run in the background ignores Ctrl-C, and its children would too. They do not inherit a handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             process.said = ""
