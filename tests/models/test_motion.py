@@ -3,8 +3,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vcod.detection.cuts import is_cut
 from vcod.models.cues import MOTION_CHANNELS, pair_cues, still_cues
+from vcod.models.cuts import is_cut
 from vcod.models.motion import estimate_motion, pixel_grid
 from vcod.training.imaging import smooth_noise
 

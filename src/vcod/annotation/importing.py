@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from vcod.annotation.frame_files import copying, plain_name
 from vcod.datasets.importing import assign_ids
-from vcod.detection.cuts import is_cut
 from vcod.detection.records import FrameRecord
 from vcod.errors import VcodError
 from vcod.masks.rle import Rle, check_rle, empty_rle
@@ -14,6 +13,7 @@ from vcod.media.sequence import ImageSource
 from vcod.media.source import Source
 from vcod.media.video import VideoSource
 from vcod.models.cues import resize
+from vcod.models.cuts import is_cut
 from vcod.models.motion import estimate_motion
 from vcod.progress import Progress
 from vcod.project import Project

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcod.arrays import Floats, Mask, Pixels
-from vcod.detection.cuts import is_cut
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
 from vcod.models.checkpoint import open_checkpoint
 from vcod.models.cues import RELATIVE_SPEED, pair_cues, resize, still_cues, thumbnail
+from vcod.models.cuts import is_cut
 from vcod.models.devices import choose_device
 from vcod.models.motion import Motion, estimate_motion
 from vcod.models.runtime import Runtime, open_runtime
