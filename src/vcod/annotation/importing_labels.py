@@ -24,8 +24,6 @@ from vcod.words import counted
 
 logger = logging.getLogger(__name__)
 
-_ASPECT_TOLERANCE = 0.02
-
 
 def import_labelled(
     project: Project,
@@ -55,7 +53,7 @@ def import_labelled(
                     files.add(Frame(pixels, sample.name, number, sample.time_seconds), sample.image)
                 )
                 if sample.labels:
-                    instances = _fitted(sample.read_instances(), pixels, sample.labels.path)
+                    instances = _fitted_instances(sample, pixels)
                     with_void += bool((instances == masks.VOID).any())
                     drawn = {i: NewLabel(encode_rle(mask)) for i, mask in masks.objects(instances)}
                     found[len(new.frames) - 1] = sample, drawn
@@ -71,11 +69,10 @@ def import_labelled(
         return project.add_source(key, [new]), losses
 
 
-def _fitted(instances: Instances, pixels: Pixels, path: object) -> Instances:
-    (rows, columns), (height, width) = instances.shape, pixels.shape[:2]
-    if abs(columns * height / (rows * width) - 1) > _ASPECT_TOLERANCE:
-        raise VcodError(f"{path}: the mask is {columns}×{rows}, but its image is {width}×{height}")
-    return cv2.resize(instances, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+def _fitted_instances(sample: Sample, pixels: Pixels) -> Instances:
+    instances = sample.read_instances()
+    sample.check_aspect(instances.shape, pixels.shape)
+    return cv2.resize(instances, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
 def _from_boxes(sample: Sample, pixels: Pixels, segmenter: Callable[[], Segmenter]) -> dict[int, NewLabel]:

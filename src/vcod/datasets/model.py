@@ -21,6 +21,8 @@ VOCABULARIES: Mapping[str, tuple[str, ...]] = {
 }
 """MSVCOD's terms. They are defaults: a clip may use any other."""
 
+_ASPECT_TOLERANCE = 0.02
+
 
 class Labels(Protocol):
     """One frame's pixel labels, not yet decoded. Implementations are small and can be pickled."""
@@ -69,6 +71,15 @@ class Sample:
         if self.boxes is not None:
             return dict(self.boxes)
         return object_boxes(self.read_instances())
+
+    def check_aspect(self, mask_shape: tuple[int, ...], image_shape: tuple[int, ...]) -> None:
+        """Refuse a mask that is not its image at another scale, before it is resized to fit."""
+        (rows, columns), (height, width) = mask_shape[:2], image_shape[:2]
+        if abs(columns * height / (rows * width) - 1) > _ASPECT_TOLERANCE:
+            raise VcodError(
+                f"{self._labels().path}: the mask is {columns}×{rows},"
+                f" but its image, {self.name}, is {width}×{height}, another shape"
+            )
 
     def _labels(self) -> Labels:
         if self.labels is None:

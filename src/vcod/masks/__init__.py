@@ -1,5 +1,6 @@
 """Masks as PNG, RLE, polygons and boxes."""
 
+from vcod.masks.agreement import mask_iou
 from vcod.masks.boxes import Box, bounding_box
 from vcod.masks.instances import MAX_ID, VOID, Instances, foreground, object_boxes, object_ids, objects
 from vcod.masks.png import DAVIS_PALETTE, write_instances, write_mask, write_probability
@@ -18,6 +19,7 @@ __all__ = [
     "decode_rle",
     "encode_rle",
     "foreground",
+    "mask_iou",
     "object_boxes",
     "object_ids",
     "objects",

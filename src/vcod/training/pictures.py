@@ -10,7 +10,6 @@ from numpy.random import Generator
 
 from vcod.arrays import Floats, Pixels
 from vcod.datasets.model import Sample
-from vcod.errors import VcodError
 from vcod.media.images import read_image
 from vcod.models.cues import resize
 
@@ -45,10 +44,7 @@ class Entry:
     def _read(self, neighbour: Sample | None, longest_side: float) -> Picture:
         assert self.sample.image
         image, mask = read_image(self.sample.image), self.sample.read_mask()
-        if abs(mask.shape[1] / mask.shape[0] * image.shape[0] / image.shape[1] - 1) > 0.02:
-            raise VcodError(
-                f"{self.sample.image}: its mask is {mask.shape[1]}×{mask.shape[0]}, another shape"
-            )
+        self.sample.check_aspect(mask.shape, image.shape)
         scale = min(1, longest_side / max(image.shape))
         size = round(image.shape[0] * scale), round(image.shape[1] * scale)
         alpha = cv2.resize(mask.astype(np.float32), size[::-1], interpolation=cv2.INTER_AREA)
