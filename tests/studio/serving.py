@@ -29,19 +29,19 @@ def make_project(folder, frames=8):
 
 
 @contextmanager
-def server_process(project, *arguments):
-    """Yield a real `vcod annotate` and the address that it printed."""
-    command = [VCOD, "annotate", project, "--no-browser", "--port", "0", *map(str, arguments)]
+def server_process(project, *arguments, program=(VCOD,)):
+    """Yield a real `vcod annotate` and the address that it printed, once it is ready for Ctrl-C."""
+    command = [*program, "annotate", project, "--no-browser", "--port", "0", *map(str, arguments)]
     # A test run in the background ignores Ctrl-C, and its children would too. They do not inherit a handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            process.said = ""
-            while not (address := re.search(r"http://\S+", process.said)):
+            said = ""
+            while "Ctrl-C" not in said:
                 line = process.stderr.readline()
-                assert line, process.said
-                process.said += line
-            yield process, address[0]
+                assert line, said
+                said += line
+            yield process, re.search(r"http://\S+", said)[0]
         finally:
             process.kill()
 

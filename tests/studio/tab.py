@@ -1,11 +1,17 @@
 """Drives the studio as a person does, with the pointer and the keys."""
 
 import json
+import os
 
 from playwright.sync_api import expect
 
 MODEL_TIMEOUT_MS = 600_000  # The first use downloads and compiles a model.
 _MARGIN_PIXELS = 12
+# With STUDIO_LAG_MS set, each request and each answer is held for a random time up to that, to show races.
+_LAG = """
+const promptFetch = fetch, lag = () => new Promise((resolve) => setTimeout(resolve, Math.random() * %d));
+window.fetch = (...call) => lag().then(() => promptFetch(...call)).finally(lag);
+"""
 
 
 class Tab:
@@ -15,6 +21,8 @@ class Tab:
         self.url, self.page = url, context.new_page()
         if person:
             self.page.add_init_script(f"sessionStorage.person ??= {json.dumps(person)}")
+        if lag_ms := int(os.environ.get("STUDIO_LAG_MS", 0)):
+            self.page.add_init_script(_LAG % lag_ms)
         self.page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
         self.page.on("console", lambda note: "Content Security" in note.text and faults.append(note.text))
         self.page.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
@@ -28,6 +36,13 @@ class Tab:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    def submit(self, button=None):
+        """Answer the dialog, by default with Enter, and wait until it gives the keys back."""
+        dialog = self.page.get_by_role("dialog")
+        expect(dialog).to_be_visible()
+        dialog.get_by_role("button", name=button).click() if button else self.press("Enter")
+        expect(self.page.locator("dialog")).to_have_count(0)
 
     def button(self, name):
         return self.page.get_by_role("button", name=name)

@@ -40,7 +40,7 @@ def test_a_reviewer_sends_back_and_the_author_sees_it_without_reloading(studio, 
     expect(author.page.get_by_role("img", name="Bo is on frame 2")).to_be_visible()
     reviewer.press("s")
     reviewer.page.get_by_label("What needs fixing?").fill("The tail is missing")
-    reviewer.press("Enter")
+    reviewer.submit()
     expect(author.page.locator(".guide")).to_contain_text("The tail is missing")
     author.press("Enter")
     author.shows_frame(2)
@@ -59,8 +59,7 @@ def test_stretches_are_excluded_marked_absent_split_and_joined_by_key(studio, cl
     tab = new_tab(studio.url).open(1, frame=2)
 
     def change(*keys):
-        with tab.page.expect_response("**/api/clips/1?*"):
-            tab.press(*keys)
+        tab.press(*keys)
         tab.step()
         return studio.project.state(1)
 
@@ -121,14 +120,27 @@ def test_the_list_filters_assigns_removes_and_undoes(studio, client, new_tab):
     expect(rows).to_have_count(1)
     tab.press("Escape", "s")
     tab.page.get_by_label("To", exact=True).fill("Bo")
-    tab.press("Enter")
+    tab.submit()
     expect(rows.filter(has_text="Bo")).to_have_count(1)
     assert [item.clip.assignee for item in studio.project.progress()] == [None, "Bo"]
     tab.button("Details of walk_2").click()
-    tab.button("Remove clip").click()
-    expect(tab.page.get_by_text("0 of 1 clip finished")).to_be_visible()
+    tab.submit("Remove clip")
+    expect(tab.page.get_by_role("heading", name="0 of 1 clip finished")).to_be_visible()
+    expect(tab.page.get_by_label("Search")).to_have_value("_2")
     tab.press("Control+z")
-    expect(tab.page.get_by_text("0 of 2 clips finished")).to_be_visible()
+    expect(tab.page.get_by_role("heading", name="0 of 2 clips finished")).to_be_visible()
+
+
+def test_undo_and_redo_work_in_order_before_the_list_has_caught_up(studio, new_tab):
+    tab, held = new_tab(studio.url).open(), []
+    tab.button("Details of walk").click()
+    tab.page.route("**/api/clips?", lambda route: held.append(route))
+    tab.submit("Remove clip")
+    tab.press("Control+z")
+    expect(tab.page.locator("#toasts")).to_contain_text("Undid “remove clip”")
+    tab.press("Control+y", "Control+z", "Control+z")
+    expect(tab.page.locator("#toasts")).to_contain_text("Nothing to undo")
+    assert studio.project.history.peek("Ada") == (None, "remove clip")
 
 
 def test_the_detector_proposes_a_mask_that_is_saved_only_once_it_is_taken(studio, new_tab, monkeypatch):
@@ -137,7 +149,7 @@ def test_the_detector_proposes_a_mask_that_is_saved_only_once_it_is_taken(studio
     tab.button("Find it for me").click()
     expect(tab.button("Use this mask")).to_be_visible()
     tab.shows_frame(1)
-    assert not studio.project.state(1).labels
+    assert tab.step() == "reference" and not studio.project.state(1).labels
     tab.press("Enter")
     assert np.array_equal(mask_of(tab, studio), walk(1)[0][..., 0] > 0)
     assert tab.step() == "propagate" and studio.project.labels_on(1)[1].origin == Origin.CHOSEN

@@ -25,11 +25,11 @@ def test_a_video_of_two_objects_goes_through_all_four_steps(tmp_path, new_tab):
         tab = new_tab(studio.url, person=None, models=True).open()
         page, stage = tab.page, tab.page.locator("[aria-current=step]")
         page.get_by_label("Your name").fill("Ada")
-        tab.press("Enter")
+        tab.submit()
         with page.expect_file_chooser() as chooser:
             tab.button("Choose videos").click()
         chooser.value.set_files(video)
-        tab.press("Enter")
+        tab.submit()
         tab.button("Start pair").click()
         tab.shows_frame(1)
         tab.button("More").click()
@@ -44,7 +44,7 @@ def test_a_video_of_two_objects_goes_through_all_four_steps(tmp_path, new_tab):
         tab.press("Enter")
         expect(page.locator(".guide")).to_have_attribute("data-step", "reference")
         tab.drag((232, 107), (268, 143), shape=SHAPE)
-        expect(stage).to_contain_text("Correct")
+        expect(stage).to_contain_text("Correct", timeout=MODEL_TIMEOUT_MS)
 
         tab.press("Enter")
         expect(tab.button("It looks right")).to_be_visible(timeout=MODEL_TIMEOUT_MS)
@@ -52,10 +52,11 @@ def test_a_video_of_two_objects_goes_through_all_four_steps(tmp_path, new_tab):
         tab.paint(places(6)[1], (places(6)[1][0] + 14, 50), shape=SHAPE)
         assert tab.step() == "draw"
         tab.press("Enter")
+        assert tab.step() == "draw"
         tab.button("It looks right").click()
-        expect(stage).to_contain_text("Choose")
         expect(tab.button("Approve frame")).to_be_visible(timeout=MODEL_TIMEOUT_MS)
 
+        assert tab.step() == "review"
         tab.press("Home", "ArrowRight", "ArrowRight", "ArrowRight", "4")
         expect(page.locator(".transport")).to_contain_text("Chosen")
         assert tab.step() == "review"
@@ -65,10 +66,11 @@ def test_a_video_of_two_objects_goes_through_all_four_steps(tmp_path, new_tab):
             tab.step()
             tab.press("Enter")
         expect(page.get_by_text("This clip is finished")).to_be_visible()
+        assert tab.step() == "done"
 
         tab.press("Enter")
         tab.button("Export the data set").click()
-        tab.press("Enter")
+        tab.submit()
         with page.expect_download() as download:
             page.get_by_role("link", name="Download").click()
         zipfile.ZipFile(download.value.path()).extractall(tmp_path / "export")

@@ -8,7 +8,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.studio.serving import block, eventually, save, server_process
+from tests.studio.serving import block, save, server_process
 from vcod.project import Project
 from vcod.studio.server import Studio
 
@@ -29,6 +29,7 @@ def test_closing_a_tab_keeps_saved_strokes_and_warns_of_the_rest_and_recovers_th
     tab.page.route("**/labels/*", lambda route: route.abort())
     tab.paint(MIDDLE)
     tab.press("ArrowRight")
+    tab.shows_frame(2)
     tab.paint(LEFT)
     tab.paint(RIGHT)
     expect(tab.page.locator("#banner")).to_contain_text("3 edits not saved yet")
@@ -74,9 +75,8 @@ def test_drawing_goes_on_through_a_restart_and_undo_reaches_back_before_it(proje
         tab.saved()
         assert marks(project) == [LEFT, MIDDLE, RIGHT]
         for key, expected in [("z", [LEFT, MIDDLE]), ("z", [LEFT]), ("Shift+z", [LEFT, MIDDLE])]:
+            tab.press(f"Control+{key}")
             tab.step()
-            with tab.page.expect_response("**/history/*"):
-                tab.press(f"Control+{key}")
             assert marks(project) == expected
 
 
@@ -106,8 +106,7 @@ def test_two_tabs_on_one_frame_are_shown_both_versions(project, studio, new_tab,
     )
     mine.press("Enter", "Escape")
     assert marks(project) == [RIGHT]
-    mine.button(choice).click()
-    expect(mine.page.get_by_role("dialog")).to_have_count(0)
+    mine.submit(choice)
     mine.saved()
     assert marks(project) == expected
     if choice == "Keep mine":
@@ -133,8 +132,9 @@ def test_drawing_works_when_the_model_cannot_be_loaded(project, new_tab):
         expect(tab.page.locator(".toast.error")).to_contain_text("abacus", timeout=120_000)
         tab.paint(LEFT)
         assert tab.step() == "propagate"
+        tab.button("Dismiss").click()
         tab.press("Enter")
-        eventually(lambda: tab.step() == "propagate")
+        expect(tab.page.locator(".toast.error")).to_contain_text("abacus")
         tab.paint(RIGHT)
         tab.saved()
         assert np.array_equal(marks(project), [LEFT, RIGHT])

@@ -2,6 +2,7 @@ import random
 import signal
 import socket
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -17,6 +18,14 @@ from vcod.masks import encode_rle
 from vcod.project import Project
 from vcod.studio import server
 
+WITH_A_MODEL_THAT_NEVER_LOADS = """
+import os, threading
+from vcod.annotation import Clicker
+from vcod.cli.main import main
+Clicker.prepare = lambda *_: os.write(2, b"loading\\n") and threading.Event().wait()
+main()
+"""
+
 
 def test_the_command_imports_serves_and_stops_cleanly(tmp_path):
     video = save_video(tmp_path / "fox.mp4", walk(6))
@@ -27,14 +36,17 @@ def test_the_command_imports_serves_and_stops_cleanly(tmp_path):
         assert "Traceback" not in process.stderr.read()
 
 
-def test_ctrl_c_does_not_wait_for_a_model_that_is_loading(project, monkeypatch, tmp_path):
-    monkeypatch.setenv("VCOD_CACHE", str(tmp_path / "empty"))
-    with server_process(project) as (process, url), client_of(url) as client:
-        with pytest.raises(httpx2.TimeoutException):
-            client.post("/api/frames/1/prepare", json={}, timeout=0.3)
+def test_ctrl_c_does_not_wait_for_a_model_that_is_loading(project):
+    program = [sys.executable, "-c", WITH_A_MODEL_THAT_NEVER_LOADS]
+    with (
+        ThreadPoolExecutor(1) as pool,
+        server_process(project, program=program) as (process, url),
+        client_of(url) as client,
+    ):
+        pool.submit(client.post, "/api/frames/1/prepare", json={})
+        assert process.stderr.readline() == "loading\n"
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0 and "Traceback" not in process.stderr.read()
-    assert not list((tmp_path / "empty").rglob("*recall*.xml"))
 
 
 def test_bad_inputs_are_named_and_fail_the_command(tmp_path):

@@ -16,6 +16,8 @@ export class App {
   isMidway = () => false;
   /** @type {unknown} Why the last poll failed, if it did. */
   #trouble = null;
+  /** @type {Promise<unknown>} The last undo or redo, which the next must not overtake. */
+  #stepped = Promise.resolve();
   #banner = redrawing(/** @type {HTMLElement} */ (document.getElementById("banner")));
 
   /** @param {ProjectInfo} project */
@@ -63,8 +65,11 @@ export class App {
   /** @param {"undo" | "redo"} way @param {number} [clip] Limits it to one clip's edits.
    * @returns {Promise<{frame_id: number | null, object_id: number | null} | null>} */
   async stepHistory(way, clip) {
-    await this.saves.settled();
-    const step = await request("POST", `history/${way}`, { query: { clip } });
+    const asked = this.#stepped
+      .then(() => this.saves.settled())
+      .then(() => request("POST", `history/${way}`, { query: { clip } }));
+    this.#stepped = asked.catch(() => {});
+    const step = await asked;
     const kept = step?.kept.length ? ` Kept ${counted(step.kept.length, "mask")} that changed since.` : "";
     toast(step ? `${way === "undo" ? "Undid" : "Redid"} “${step.action}”.${kept}` : `Nothing to ${way}.`);
     return step;

@@ -36,7 +36,7 @@ export function editDetails(project, clip) {
     submit: async (form) => {
       if (form.get("choice") === "remove") {
         await request("DELETE", `clips/${clip.id}`);
-        location.hash = "#/";
+        if (location.hash.startsWith("#/clip")) location.hash = "#/";
         return toast(`Removed ${clip.name}. Undo in the clip list brings it back.`);
       }
       // Only what was changed is sent, so that a colleague's change to another field stays.

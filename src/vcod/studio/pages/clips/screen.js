@@ -121,11 +121,11 @@ export class ListScreen {
       }),
       undo: command("Undo my last edit, in any clip", "Ctrl+Z", () => app.stepHistory("undo"), {
         icon: "undo",
-        enabled: () => Boolean(this.overview.history[0]),
+        dimmed: () => !this.overview.history[0],
       }),
       redo: command("Redo", "Ctrl+Shift+Z Ctrl+Y", () => app.stepHistory("redo"), {
         icon: "redo",
-        enabled: () => Boolean(this.overview.history[1]),
+        dimmed: () => !this.overview.history[1],
       }),
       person: command("Change person", "Shift+P", () => app.askName(), { icon: "person" }),
       help: command("Shortcuts", "?", help, { icon: "help" }),

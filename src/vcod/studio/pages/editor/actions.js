@@ -122,11 +122,12 @@ export class Actions {
 
   async addObject() {
     const { editor } = this;
-    await this.sync.settle();
-    await this.sync.watch.now();
-    // The list shows object 1 before it exists.
-    if (!editor.clip.has_objects) await request("POST", `${this.#clipPath}/objects`);
-    const objectId = await this.sync.act("POST", `${this.#clipPath}/objects`);
+    const objectId = await this.sync.change(async () => {
+      await this.sync.refresh();
+      // The list shows object 1 before it exists.
+      if (!editor.clip.has_objects) await request("POST", `${this.#clipPath}/objects`);
+      return request("POST", `${this.#clipPath}/objects`);
+    });
     editor.go(editor.position, { objectId });
   }
 
@@ -150,12 +151,10 @@ export class Actions {
   async stepHistory(way) {
     const { editor } = this;
     if (editor.tool.isMidway) return editor.tool.cancel();
-    try {
+    await this.sync.change(async () => {
       const step = await editor.app.stepHistory(way, editor.clip.clip.id);
       if (step?.frame_id) editor.go(editor.positionOf(step.frame_id), { objectId: step.object_id });
-    } finally {
-      await this.sync.refresh();
-    }
+    });
   }
 
   /** The revisions that are on screen now, counting the masks that are still to be saved.

@@ -43,8 +43,8 @@ function drawing({ editor, actions }) {
     look.brushPixels = clamp(look.brushPixels * factor, BRUSH_PIXELS.min, BRUSH_PIXELS.max);
   };
   /** @param {0 | 1} way */
-  const canStep = (way) => () =>
-    Boolean(editor.clip.history[way] || actions.sync.isStale || editor.tool.isMidway);
+  const cannotStep = (way) => () =>
+    !(editor.clip.history[way] || actions.sync.isStale || editor.tool.isMidway);
   return {
     wand: tool("wand", "Click or box to mask", "W", "wand"),
     brush: tool("brush", "Brush", "B", "brush"),
@@ -56,10 +56,13 @@ function drawing({ editor, actions }) {
     }),
     smaller: command("Smaller brush", "[", resize(1 / 1.25), { repeats: true }),
     larger: command("Larger brush", "]", resize(1.25), { repeats: true }),
-    undo: command("Undo", "Ctrl+Z", () => actions.stepHistory("undo"), { icon: "undo", enabled: canStep(0) }),
+    undo: command("Undo", "Ctrl+Z", () => actions.stepHistory("undo"), {
+      icon: "undo",
+      dimmed: cannotStep(0),
+    }),
     redo: command("Redo", "Ctrl+Shift+Z Ctrl+Y", () => actions.stepHistory("redo"), {
       icon: "redo",
-      enabled: canStep(1),
+      dimmed: cannotStep(1),
     }),
     escape: command("Cancel the shape or selection", "Escape", () => {
       editor.tool.cancel();

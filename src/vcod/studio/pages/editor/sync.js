@@ -15,13 +15,16 @@ export const fetchClip = (clipId, since = 0) =>
   request("GET", `clips/${clipId}`, { query: { schedule: schedule(), since } });
 
 export class Sync {
-  /** Whether the clip's next step is known to be out of date. */
-  isStale = false;
   /** @type {(ended: Job[]) => void} Called after each check, with this tab's jobs that have just ended. */
   onCheck = () => {};
   watch = new Watch(() => this.#check());
   /** @type {Set<string>} */
   #started = new Set();
+  /** Counts of the refreshes that were asked for, and of those that the copy answers. */
+  #asked = 0;
+  #answered = 0;
+  #isBehind = false;
+  #changesUnderWay = 0;
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -33,28 +36,41 @@ export class Sync {
     return this.editor.pulse.jobs.find((job) => job.clip === this.editor.clip.clip.id && isActive(job));
   }
 
+  /** Whether the clip's next step is known to be out of date. */
+  get isStale() {
+    const isChanging = this.#changesUnderWay > 0 || this.editor.app.saves.queue.length > 0;
+    return isChanging || this.#isBehind || this.#asked !== this.#answered;
+  }
+
   refresh() {
-    this.isStale = true;
+    this.#asked++;
     return this.watch.now();
   }
 
   /** @param {FullLabel} [label] */
   noteSave(label) {
     if (label) this.editor.labels.put(label);
-    this.isStale = true;
+    this.#asked++;
     if (!this.editor.app.saves.queue.length) this.watch.now();
     this.editor.changed();
   }
 
-  /** Make a change on the server, in its turn after the masks.
-   * @param {Parameters<typeof request>} call */
-  async act(...call) {
-    await this.settle();
+  /** Make a change on the server, in its turn after the masks, and read what it led to.
+   * @template Result @param {() => Promise<Result>} work */
+  async change(work) {
+    this.#changesUnderWay++;
     try {
-      return await request(...call);
+      await this.settle();
+      return await work();
     } finally {
+      this.#changesUnderWay--;
       await this.refresh();
     }
+  }
+
+  /** A change that is one request. @param {Parameters<typeof request>} call */
+  act(...call) {
+    return this.change(() => request(...call));
   }
 
   /** Waits until everything that was drawn is saved. */
@@ -63,22 +79,24 @@ export class Sync {
   }
 
   /** @param {"propagate" | "scan"} kind */
-  async start(kind) {
-    await this.settle();
-    const job = await request("POST", `clips/${this.editor.clip.clip.id}/${kind}`, {
-      query: { schedule: schedule() },
+  start(kind) {
+    return this.change(async () => {
+      const path = `clips/${this.editor.clip.clip.id}/${kind}`;
+      this.#started.add((await request("POST", path, { query: { schedule: schedule() } })).id);
     });
-    this.#started.add(job.id);
-    await this.watch.now();
   }
 
   async #check() {
     const { editor } = this;
+    const asked = this.#asked;
     try {
       const pulse = await request("GET", "pulse", {
         query: { clip: editor.clip.clip.id, frame: editor.frame.id },
       });
-      if (this.isStale || pulse.version !== editor.clip.version) await this.#reload();
+      this.#isBehind = pulse.version !== editor.clip.version;
+      if ((this.#isBehind || asked !== this.#answered) && (await this.#reload())) {
+        [this.#answered, this.#isBehind] = [asked, false];
+      }
       editor.pulse = pulse;
       editor.app.report(null);
       this.onCheck(editor.pulse.jobs.filter((job) => !isActive(job) && this.#started.delete(job.id)));
@@ -89,16 +107,16 @@ export class Sync {
     return this.job ? BUSY_MS : IDLE_MS;
   }
 
+  /** Returns whether the newer copy was taken. */
   async #reload() {
     const { editor } = this;
     const { labels } = editor;
-    this.isStale = true;
     // Undo brings back old revisions, which the short answer leaves out.
     for (const since of [editor.clip.version, 0]) {
       const changes = labels.changes;
       const clip = await fetchClip(editor.clip.clip.id, since);
       // The answer may be older than a save since, and a stroke must end on the mask that it began on.
-      if (labels.changes !== changes || editor.tool.draft) return;
+      if (labels.changes !== changes || editor.tool.draft) return false;
       const before = editor.label;
       if (!labels.replaceAll(clip)) continue;
       const after = editor.label;
@@ -106,8 +124,8 @@ export class Sync {
         toast(`This mask is now the one that ${after.author} saved.`);
       }
       editor.adopt(clip);
-      this.isStale = editor.app.saves.queue.length > 0;
-      return;
+      return true;
     }
+    return false;
   }
 }

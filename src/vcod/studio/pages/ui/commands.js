@@ -13,6 +13,7 @@ import { icon } from "./icons.js";
  * @property {() => unknown} run
  * @property {IconName} [icon]
  * @property {() => boolean} [enabled]
+ * @property {() => boolean} [dimmed] Its button is off but its key works, as the page may be behind the server.
  * @property {() => boolean} [active] For tools and switches.
  * @property {boolean} [repeats] Whether holding the key runs it again.
  */
@@ -128,8 +129,8 @@ export class Commands {
 
   /** Bring every button up to date. */
   refresh() {
-    for (const [button, { enabled, active }] of this.#buttons) {
-      button.disabled = enabled?.() === false;
+    for (const [button, { enabled, dimmed, active }] of this.#buttons) {
+      button.disabled = enabled?.() === false || dimmed?.() === true;
       if (active) button.ariaPressed = String(active());
     }
   }
