@@ -19,8 +19,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from vcod.datasets import open_dataset
 from vcod.datasets.synthetic.materials import Materials
-from vcod.detection.evidence import overlap
 from vcod.detection.online import as_probability
+from vcod.masks import mask_iou
 from vcod.media.images import read_image
 from vcod.models.architecture import PRESETS
 from vcod.models.cues import MOTION_CHANNELS, resize
@@ -117,7 +117,7 @@ def score(networks: list[OSCNet], footage: list[tuple[np.ndarray, np.ndarray]]) 
             maps, presence = network.decode(network.encoder.mix(embedding, memory), cues)
             memory[:] = network.encoder.remember(embedding)
             found = as_probability(maps[0][0, 0].float().numpy(), truth.shape) > 127
-            rows.append(overlap(found, truth) * (presence.item() > 0))
+            rows.append(mask_iou(found, truth) * (presence.item() > 0))
     return np.reshape(rows, (-1, len(networks))).mean(0)
 
 
@@ -164,7 +164,7 @@ def main() -> None:
             [(frame.pixels, ids > 0) for frame, ids in scene.film(1, 6)]
             for scene in scenes(Materials(stills_of(arguments.stills)), 12, 0)
         )
-        with machines.accelerator.autocast():
+        with machines.autocast():
             scores = [np.mean([score(networks, one) for one in kind], axis=0) for kind in (clips, hidden)]
     print("design | clips IoU | invisible IoU | parameters, millions | GFLOPs | processor seconds")
     for row, network, *ious in zip(ROWS, networks, *scores, strict=True):

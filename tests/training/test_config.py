@@ -1,11 +1,18 @@
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+import tomli_w
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import vcod
+from vcod.models.architecture import Architecture
 from vcod.training.config import Config, read_config, write_config
 from vcod.training.optimization import Schedule
+from vcod.training.recipe import Recipe
 from vcod.training.runs import plan_run
+from vcod.training.scenes import SCENES
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,7 +33,7 @@ def test_the_shipped_recipes_are_valid(name):
 
 def test_settings_survive_saving(tmp_path):
     run = plan(preset="paper", borrow='C:\\a "b"\\é')
-    write_config(run.as_config({"datasets": ["x"]}), tmp_path / "config.toml")
+    write_config(run.as_config([Path("x")], []), tmp_path / "config.toml")
     assert plan(read_config(tmp_path / "config.toml")) == run
 
 
@@ -41,17 +48,52 @@ def test_options_override_the_file_which_overrides_the_preset(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("steps = 3", "steps=3: there is no such setting"),
+        ("steps = 3", r"steps=3: there is no such setting here: put it under \[recipe\]"),
         ("[recipe\n", "is not TOML"),
         ("version = 2", "version=2"),
         ("[recipe]\nlearning_rate = nan", "learning_rate=nan"),
         ("[architecture]\nside = -1", "side=-1"),
+        ("[architecture]\nstill_side = 1", "still_side=1"),
+        ("[architecture]\nstride = 16", "dinov2 needs 14"),
+        ("[architecture]\ntaps = [8, 3]", "three blocks"),
+        ("[architecture]\ndecoder_width = 129", "decoder_width=129"),
+        ("[recipe]\nepochs = 1e308", "epochs=1e"),
+        ("[recipe]\nsteps = true", "steps=True"),
+        ("[recipe]\nlearning-rate = 0.1", "did you mean learning_rate"),
+        pytest.param("a = " + "[" * 5000, "is not TOML", id="endless brackets"),
     ],
 )
 def test_a_bad_file_is_named(tmp_path, text, message):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(vcod.VcodError, match=message):
         plan(read_config(tmp_path / "bad.toml"))
+
+
+VALUES = st.recursive(
+    st.booleans() | st.integers() | st.integers(0, 200) | st.floats() | st.text(max_size=9) | st.dates(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from([*SCENES, "x"]), inner),
+    max_leaves=4,
+)
+KEYS = [
+    (table, name)
+    for table, model in ((None, Config), ("recipe", Recipe), ("architecture", Architecture))
+    for name in model.model_fields
+]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(KEYS), VALUES)
+def test_any_value_of_any_setting_is_refused_or_gives_a_schedule(tmp_path_factory, key, value):
+    (table, name), path = key, tmp_path_factory.getbasetemp() / "fuzzed.toml"
+    path.write_text(tomli_w.dumps({table: {name: value}} if table else {name: value}), "utf-8")
+    with suppress(vcod.VcodError):
+        run = plan(read_config(path))
+        schedule = Schedule(run.recipe, 10)
+        assert schedule.learning_rate(0) >= 0
+        assert schedule.validates_after(schedule.steps - 1)
+        assert min(run.architecture.input_size(1, 100)) >= 2 * run.architecture.stride
+        write_config(run.as_config([], []), path)
+        assert plan(read_config(path)) == run
 
 
 def test_a_users_own_file_in_the_folder_is_kept(discs, tmp_path):

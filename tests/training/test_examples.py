@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -96,3 +97,17 @@ def test_of_a_single_clip_the_end_is_held_apart(caplog):
     training, validation = split_pools([Dataset("one", Path(), "plain", (Clip("only", frames),))], 0.2, 0)
     assert (len(training.entries), names(validation)) == (8, {"8", "9"})
     assert "no second video" in caplog.text
+
+
+def test_a_neighbour_across_a_cut_is_dropped(tmp_path):
+    """Numbered pictures of one size open as a clip, related or not."""
+    rng = np.random.default_rng(0)
+    first, unrelated = (cv2.resize(rng.integers(0, 256, (18, 24, 3), np.uint8), (160, 120)) for _ in range(2))
+    for number, image in enumerate([first, np.roll(first, 3, axis=1), unrelated, first]):
+        for kind, picture in (("Imgs", image), ("GT", np.full((120, 160), 255, np.uint8))):
+            (tmp_path / kind).mkdir(exist_ok=True)
+            cv2.imwrite(str(tmp_path / kind / f"{number}.png"), picture)
+    entries = [one for pool in split_pools([open_dataset(tmp_path)], 0.2, 0) for one in pool.entries]
+    for _ in range(2):  # The second time, from memory.
+        assert [one.read_as_filmed().previous is not None for one in entries] == [False, True, False, False]
+    assert entries[2].read(rng).previous is None

@@ -3,6 +3,8 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
+from pathlib import Path
 
 import pytest
 import torch
@@ -62,7 +64,25 @@ def test_training_learns_and_fine_tuning_reports_before_and_after(discs, backbon
         discs, tmp_path / "ruined", weights=tmp_path / "run", **settings | {"decoder_learning_rate": 3}
     )
     assert ruined.history[-1]["validation_iou"] < ruined.history[0]["validation_iou"]
-    assert ruined.comparison.after == ruined.comparison.before
+    assert (ruined.saved_step, ruined.comparison.after) == (0, ruined.comparison.before)
+    torch.testing.assert_close(load_file(ruined.weights), load_file(result.weights), atol=0, rtol=0)
+
+
+@only_small
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_run_survives_an_interrupt_and_a_full_disk(discs, backbone, config, tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    run = partial(vcod.train, discs, tmp_path / "run", backbone=backbone, config=config, resume=True, **QUICK)
+    with pytest.raises(KeyboardInterrupt):
+        run(progress=interrupt, most_examples=4)
+    (full := tmp_path / "run/.examples/validation/0-0.safetensors").parent.mkdir()
+    full.symlink_to("/dev/full")
+    with pytest.raises(vcod.VcodError, match=r"the disk is full.*--resume"):
+        run(most_examples=4)
+    full.unlink()
+    assert run(most_examples=4).history[-1]["step"] == 4
 
 
 def command(discs, preset, backbone, tmp_path, out, recipe):
@@ -130,7 +150,9 @@ def test_two_processes_or_accumulation_give_the_update_of_one(discs, preset, bac
         "2",
     ]
     arguments = command(discs, preset, backbone, tmp_path, "two", recipe)
-    subprocess.run([sys.executable, *launcher, *arguments], env=ONE_THREAD, check=True)
+    said = subprocess.run([sys.executable, *launcher, *arguments], env=ONE_THREAD, capture_output=True)
+    assert said.returncode == 0, said.stderr
+    assert [said.stderr.count(line) for line in (b"as test data", b"Training on", b"Saved")] == [1, 1, 1]
     saved = tmp_path / "two" / "config.toml"
     for out, settings in (("one", {}), ("pieces", {"accumulation": 2}), ("half", {"batch_size": 2})):
         vcod.train(discs, tmp_path / out, config=saved, device="cpu", **settings)

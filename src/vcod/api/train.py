@@ -1,57 +1,45 @@
 """`vcod train`: from data sets to a weights file."""
 
+import errno
 import json
 import math
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from vcod.api.train_comparison import Comparison, compare
 from vcod.datasets import open_dataset
-from vcod.detection.evidence import overlap
-from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
+from vcod.errors import VcodError
 from vcod.files import replacing
-from vcod.media.frame import Frame
 from vcod.models.checkpoint import WEIGHTS_FILE
 from vcod.models.devices import choose_device
 from vcod.progress import Progress, silent
 from vcod.training.config import CONFIG_FILE, Config, read_config
+from vcod.training.folder import WORK_FOLDER, check_folder, claim_folder
 from vcod.training.loop import fit
 from vcod.training.machines import open_machines
 from vcod.training.pictures import Pool
 from vcod.training.preparation import prepare_examples
-from vcod.training.runs import WORK_FOLDER, check_folder, claim_folder, plan_run
+from vcod.training.runs import plan_run
 from vcod.training.splits import split_pools
 
 SUMMARY_FILE = "summary.json"
-_MOST_COMPARED_FRAMES = 60
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """Fast mode's IoU at 0.5 on labelled frames that fine-tuning held apart."""
-
-    before: float
-    after: float
-    frames: int
 
 
 @dataclass(frozen=True)
 class TrainingResult:
     weights: Path
     history: list[dict[str, float]]
-    """A row per validation, with `step`, `validation_iou` and `loss`. Only the main process has any."""
+    """A row per validation, with `step`, `validation_iou` and `loss`."""
+    saved_step: int
+    """After which the weights were taken. It is 0 if fine-tuning did not better the starting ones."""
+    validation_iou: float
+    """Of the saved weights, on held-apart pictures and on scenes made from them."""
     comparison: Comparison | None
     """With the weights that it started from, if any."""
-
-    @property
-    def validation_iou(self) -> float:
-        """Of the saved weights, on held-apart pictures and on scenes made from them."""
-        return max(row["validation_iou"] for row in self.history)
 
 
 def train(
@@ -71,6 +59,8 @@ def train(
 ) -> TrainingResult:
     """Train OSCNet, and write the weights that validate best to `out/weights.safetensors`.
 
+    Of several processes only the main one gets figures: the others' `history` is empty.
+
     Args:
         preset: `small`, the default, `base` or `paper`. With `weights` it is theirs.
         weights: Trained weights to fine-tune, instead of starting from the bare backbone.
@@ -87,64 +77,53 @@ def train(
         config = out / CONFIG_FILE
     run = plan_run(read_config(Path(config)) if config else Config(), preset, weights, backbone, settings)
     recipe, device = run.recipe, choose_device(device)
-    opened = [open_dataset(path, unapproved=unapproved) for path in paths]
-    pools = split_pools(opened, recipe.validation_share, recipe.seed, recipe.dataset_weights)
-    record = run.as_config(
-        {
-            "datasets": [str(path.resolve()) for path in paths],
-            "pictures": [len(pool.entries) for pool in pools],
-        }
-    )
-    check_folder(out, record, resume)
+    work, saved = out / WORK_FOLDER, out / WEIGHTS_FILE
+    features = Path(feature_cache).absolute() if feature_cache else work
 
-    work = out / WORK_FOLDER
-    with open_machines(device, recipe) as machines:
+    with open_machines(device, recipe) as machines, _explaining_full_disk(out):
+        opened = [open_dataset(path, unapproved=unapproved) for path in paths]
+        pools = split_pools(opened, recipe.validation_share, recipe.seed, recipe.dataset_weights)
+        record = run.as_config(paths, pools)
+        check_folder(out, record, resume)
         network = run.network().to(machines.device)
+        machines.wait()  # Every process has now seen the folder as it was.
         if machines.is_main:
             claim_folder(out, record)
         else:
             progress = silent
         machines.wait()
-        features = Path(feature_cache).absolute() if feature_cache else work
-        feed, validation = prepare_examples(network, pools, recipe, work, features, machines, progress)
-        history = fit(network, feed, validation, recipe, out, machines, progress, is_trained=bool(run.start))
+        feed, checks = prepare_examples(network, pools, recipe, work, features, machines, progress)
+        fitted = fit(network, feed, checks, recipe, out, machines, progress, is_trained=bool(run.start))
         machines.wait()
-        if not machines.is_main:
-            return TrainingResult(out / WEIGHTS_FILE, [], None)
-    shutil.rmtree(work)
+        if fitted is None:
+            return TrainingResult(saved, [], 0, math.nan, None)
 
-    comparison = None
-    if run.start:
-        before, after = (
-            OnlineDetector(Observer(path, device, run.architecture.backbone))
-            for path in (run.start.path, out)
-        )
-        comparison = _compare(before, after, pools[1], progress)
-    result = TrainingResult(out / WEIGHTS_FILE, history, comparison)
-    _write_summary(result, pools[1], out / SUMMARY_FILE)
+        backbone = run.architecture.backbone
+        comparison = run.start and compare(run.start.path, saved, backbone, pools[1], device, progress)
+        result = TrainingResult(saved, *fitted, comparison)
+        _write_summary(result, pools[1], out / SUMMARY_FILE)
+    shutil.rmtree(work)  # Last, since a run that is resumed before here needs it.
     return result
 
 
-def _compare(
-    before: OnlineDetector, after: OnlineDetector, held_apart: Pool, progress: Progress
-) -> Comparison:
-    entries = held_apart.entries[:: math.ceil(len(held_apart.entries) / _MOST_COMPARED_FRAMES)]
-    scores: list[list[float]] = []
-    for entry in entries:
-        picture = entry.read_as_filmed()
-        frames = [Frame(pixels, "", 0) for pixels in (picture.previous, picture.image) if pixels is not None]
-        stills, truth = not (entry.before or entry.after), picture.alpha > 0.5
-        found = (list(one.predict(frames, stills=stills))[-1].probability > 127 for one in (before, after))
-        scores.append([overlap(mask, truth) if (mask | truth).any() else 1 for mask in found])
-        progress("Comparing before and after", len(scores), len(entries))
-    means = np.mean(scores, axis=0)
-    return Comparison(float(means[0]), float(means[1]), len(entries))
+@contextmanager
+def _explaining_full_disk(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise VcodError(
+            f"the disk is full, but {out} is intact: free some space, and add --resume to the same command"
+        ) from error
 
 
 def _write_summary(result: TrainingResult, held_apart: Pool, path: Path) -> None:
     summary = {
         "version": 1,
         "history": result.history,
+        "saved_step": result.saved_step,
+        "validation_iou": result.validation_iou,
         "comparison": result.comparison and vars(result.comparison),
         "held_apart": [str(entry.sample.image) for entry in held_apart.entries],
     }

@@ -1,12 +1,18 @@
 """`vcod train`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from vcod.cli.console import console, progress_bar
 from vcod.cli.dataset import Unapproved
+from vcod.words import counted
+
+if TYPE_CHECKING:
+    from vcod.api.train import TrainingResult
 
 
 def train(
@@ -53,7 +59,7 @@ def train(
         "most_examples": most_examples,
         "seed": seed,
     }
-    with progress_bar() as progress:
+    with _explaining_interrupt(), progress_bar() as progress:
         result = train(
             datasets,
             out,
@@ -68,12 +74,27 @@ def train(
             progress=progress,
             **{name: value for name, value in settings.items() if value is not None},
         )
-    if not result.history:  # Another process reports.
-        return
+    if result.history:  # Else another process reports.
+        _report(result, out)
+
+
+@contextmanager
+def _explaining_interrupt() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        console.print("Stopped. To go on from the last saved state, add --resume to the same command.")
+        raise Exit(130) from None
+
+
+def _report(result: "TrainingResult", out: Path) -> None:
     console.print(f"Saved {result.weights}, with validation IoU {result.validation_iou:.3f}")
+    if not result.saved_step:
+        console.print("They are the starting weights, which no step bettered. More labelled clips may help.")
+        return
     if scores := result.comparison:
         console.print(
-            f"On {scores.frames} held-apart frames, "
+            f"On {counted(scores.frames, 'held-apart frame')}, "
             f"IoU was {scores.before:.3f} before and is {scores.after:.3f} after"
         )
-        console.print(f"To use them, give `vcod detect` or `vcod annotate` the option --weights {out}")
+    console.print(f"To use them, give `vcod detect`, `annotate` or `export` the option --weights {out}")

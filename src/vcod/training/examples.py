@@ -1,7 +1,10 @@
 """Seeded training examples: a scene, the frame before it, and what the network should answer."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 from numpy.random import Generator
@@ -34,6 +37,10 @@ class Example:
     needs_motion: bool = False
 
 
+Maker: TypeAlias = Callable[[], list[Example]]
+"""Makes the same examples whenever, and in whichever process, it is called."""
+
+
 def make_example(
     architecture: Architecture, current: Pixels, previous: Pixels | None, alpha: Floats
 ) -> Example:
@@ -58,6 +65,9 @@ def as_filmed(architecture: Architecture, entry: Entry) -> list[Example]:
 class SceneExamples:
     def __init__(self, pool: Pool, architecture: Architecture, recipe: Recipe) -> None:
         self._pool, self._architecture, self._recipe = pool, architecture, recipe
+
+    def makers(self, count: int) -> list[Maker]:
+        return [partial(self.make, index) for index in range(count)]
 
     def make(self, index: int) -> list[Example]:
         """One example. An empty one may have a twin with the same pixels, in which something has moved."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from vcod.arrays import Pixels
@@ -56,7 +56,7 @@ class FeatureCache:
                 str(index): level.half().contiguous().cpu() for index, level in enumerate(self._embed(frame))
             }
             with replacing(path) as partial:
-                save_file(tensors, partial)
+                partial.write_bytes(save(tensors))
         return path
 
     def _embed(self, frame: Pixels) -> Embedding:

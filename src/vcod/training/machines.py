@@ -1,5 +1,7 @@
 """Where a run happens: one process or many, on CPUs or GPUs, through Accelerate."""
 
+import logging
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,7 +10,6 @@ from typing import TypeVar
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
-from accelerate.state import AcceleratorState
 
 from vcod.errors import VcodError
 from vcod.training.recipe import Recipe
@@ -20,15 +21,15 @@ T = TypeVar("T")
 class Machines:
     accelerator: Accelerator
     device: torch.device
+    dtype: torch.dtype
 
     @property
     def is_main(self) -> bool:
         """Whether this is the one process that validates and writes."""
         return self.accelerator.is_main_process
 
-    @property
-    def dtype(self) -> torch.dtype:
-        return torch.bfloat16 if self.accelerator.mixed_precision == "bf16" else torch.float32
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16)
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's part."""
@@ -50,9 +51,11 @@ def open_machines(device_name: str, recipe: Recipe) -> Iterator[Machines]:
     """Under a launcher such as `torchrun`, each process takes its own device of the kind named."""
     device = torch.device(device_name)
     bfloat16 = recipe.precision == "bf16" or (recipe.precision == "auto" and _has_bfloat16(device))
+    # Accelerate keeps its first settings for the life of the process, and a notebook may train again with
+    # others. So it only joins the processes, and the device and the precision are chosen here.
     accelerator = Accelerator(
-        cpu=device.type == "cpu",
-        mixed_precision="bf16" if bfloat16 else "no",
+        cpu=device.type == "cpu" and "LOCAL_RANK" in os.environ,
+        mixed_precision="no",
         device_placement=False,
         kwargs_handlers=[
             # The adapters rest at first.
@@ -61,13 +64,18 @@ def open_machines(device_name: str, recipe: Recipe) -> Iterator[Machines]:
         ],
     )
     processes = accelerator.num_processes
+    if recipe.batch_size % (processes * recipe.accumulation):
+        raise VcodError(
+            f"batch_size={recipe.batch_size} must be a multiple of the processes ({processes}) "
+            f"times the accumulation ({recipe.accumulation})"
+        )
+    dtype = torch.bfloat16 if bfloat16 else torch.float32
+    machines = Machines(accelerator, accelerator.device if processes > 1 else device, dtype)
+    logger = logging.getLogger("vcod")
+    level = logger.level
+    if not machines.is_main:  # Its messages would repeat the main one's.
+        logger.setLevel(logging.ERROR)
     try:
-        if recipe.batch_size % (processes * recipe.accumulation):
-            raise VcodError(
-                f"batch_size={recipe.batch_size} must be a multiple of the processes ({processes}) "
-                f"times the accumulation ({recipe.accumulation})"
-            )
-        yield Machines(accelerator, accelerator.device if processes > 1 else device)
+        yield machines
     finally:
-        # Accelerate keeps its settings for the life of the process, and a notebook may train again.
-        AcceleratorState._reset_state(reset_partial_state=True)
+        logger.setLevel(level)

@@ -1,7 +1,7 @@
 """The labelled pictures that training draws from."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import cv2
@@ -11,7 +11,10 @@ from numpy.random import Generator
 from vcod.arrays import Floats, Pixels
 from vcod.datasets.model import Sample
 from vcod.media.images import read_image
-from vcod.models.cues import resize
+from vcod.models.architecture import PRESETS
+from vcod.models.cues import resize, thumbnail
+from vcod.models.cuts import is_cut
+from vcod.models.motion import estimate_motion
 
 _LONGEST_SIDE = 1280  # Twice what any crop needs, and a bound on the cost of augmenting it.
 
@@ -32,6 +35,8 @@ class Entry:
     after: Sample | None = None
     weight: float = 1
     dataset: int = 0
+    _related: dict[tuple[str, int], bool] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """For each neighbour that has been read, by its name and the height that it was read at."""
 
     def read(self, rng: Generator) -> Picture:
         """With either neighbour: footage played backwards is as good a lesson in motion."""
@@ -48,8 +53,25 @@ class Entry:
         scale = min(1, longest_side / max(image.shape))
         size = round(image.shape[0] * scale), round(image.shape[1] * scale)
         alpha = cv2.resize(mask.astype(np.float32), size[::-1], interpolation=cv2.INTER_AREA)
-        previous = resize(read_image(neighbour.image), size) if neighbour and neighbour.image else None
-        return Picture(resize(image, size), alpha, previous)
+        image = resize(image, size)
+        return Picture(image, alpha, self._read_neighbour(neighbour, image) if neighbour else None)
+
+    def _read_neighbour(self, neighbour: Sample, image: Pixels) -> Pixels | None:
+        """None across a cut. Numbered pictures of one size look like a clip, and may be unrelated."""
+        key = neighbour.name, len(image)
+        if not neighbour.image or self._related.get(key) is False:
+            return None
+        pixels = resize(read_image(neighbour.image), image.shape[:2])
+        if key not in self._related:
+            self._related[key] = _are_one_scene(pixels, image)
+        return pixels if self._related[key] else None
+
+
+def _are_one_scene(first: Pixels, second: Pixels) -> bool:
+    """At the size at which detection judges that."""
+    size = PRESETS["small"].input_size(*second.shape[:2])
+    before, now = (thumbnail(resize(frame, size)) for frame in (first, second))
+    return not is_cut(before, now, estimate_motion(before, now))
 
 
 class Pool:

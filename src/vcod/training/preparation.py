@@ -9,7 +9,7 @@ from pathlib import Path
 from vcod.errors import VcodError
 from vcod.models.oscnet import OSCNet
 from vcod.progress import Progress
-from vcod.training.examples import SceneExamples, as_filmed
+from vcod.training.examples import Maker, SceneExamples, as_filmed
 from vcod.training.features import FeatureCache
 from vcod.training.feeds import Feed, FreshFeed, StoredFeed
 from vcod.training.machines import Machines
@@ -44,21 +44,21 @@ def prepare_examples(
         *(len(pool.entries) for pool in pools),
     )
     every = math.ceil(len(validation.entries) / _MOST_FILMED_CHECKS)
-    checks = [partial(as_filmed, architecture, entry) for entry in validation.entries[::every]]
+    checks: list[Maker] = [partial(as_filmed, architecture, entry) for entry in validation.entries[::every]]
     if architecture.encoder != "dinov2":
         feed = FreshFeed(training, architecture, recipe, machines)
         return feed, Checks(store_examples(checks, work / "validation", None, machines, progress), [])
 
-    count = min(recipe.most_examples, math.ceil(len(training.entries) * recipe.examples_per_picture))
-    examples = [partial(SceneExamples(training, architecture, recipe).make, index) for index in range(count)]
+    count = math.ceil(min(recipe.most_examples, len(training.entries) * recipe.examples_per_picture))
     scene_checks = min(count, max(_FEWEST_SCENE_CHECKS, round(_SCENE_CHECKS_SHARE * count)))
-    checks += [
-        partial(SceneExamples(validation, architecture, recipe).make, index) for index in range(scene_checks)
-    ]
-    habitats = SceneExamples(validation, architecture, recipe.model_copy(update={"scenes": {"empty": 1}}))
-    empties = [partial(habitats.make, index) for index in range(min(count, _MOST_EMPTY_CHECKS))]
+    empty_checks = min(count, _MOST_EMPTY_CHECKS)
     per_pixel = _BYTES_PER_PIXEL + _BYTES_PER_PIXEL_AND_CHANNEL * network.encoder.widths[0]
-    _check_space(features, (count + len(checks) + len(empties)) * recipe.side**2 * per_pixel)
+    _check_space(features, (count + len(checks) + scene_checks + empty_checks) * recipe.side**2 * per_pixel)
+
+    habitats = recipe.model_copy(update={"scenes": {"empty": 1}})
+    examples = SceneExamples(training, architecture, recipe).makers(count)
+    checks += SceneExamples(validation, architecture, recipe).makers(scene_checks)
+    empties = SceneExamples(validation, architecture, habitats).makers(empty_checks)
     cache = FeatureCache(network, features)
     stored, scored, calibrating = (
         store_examples(makers, work / name, cache, machines, progress)

@@ -1,35 +1,37 @@
 """The settings of a training run, and each preset's defaults."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+_Factor = Annotated[float, Field(gt=0, le=1e6)]
 
 
 class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    epochs: PositiveFloat = 5
+    epochs: float = Field(default=5, gt=0, le=1e6)
     """Passes over the examples."""
-    steps: NonNegativeInt = 0
+    steps: int = Field(default=0, ge=0, le=10**9)
     """Updates in all. Unless this is 0, it replaces `epochs`."""
-    batch_size: PositiveInt = 8
+    batch_size: int = Field(default=8, gt=0, le=65_536)
     """Examples in one update, over all processes and accumulation."""
     accumulation: PositiveInt = 1
     """Each process takes its share of a batch in this many pieces, which saves memory."""
     precision: Literal["auto", "bf16", "fp32"] = "auto"
     decoder_share: float = Field(default=0.8, ge=0, le=1)
     """The share of steps, from the first, that leave a frozen encoder's adapters be."""
-    decoder_learning_rate: PositiveFloat = 2.5e-3
-    learning_rate: PositiveFloat = 1e-3
+    decoder_learning_rate: _Factor = 2.5e-3
+    learning_rate: _Factor = 1e-3
     """For the steps in which everything is trained."""
     warm_up_share: float = Field(default=0.04, ge=0, lt=1)
     """In each of the two phases the rate rises for this share of the steps, then falls linearly to 0."""
-    weight_decay: float = Field(default=0.05, ge=0)
+    weight_decay: float = Field(default=0.05, ge=0, le=100)
     muon: bool = True
     """Train matrices with Muon, which gets further than AdamW in a short run."""
     side: int = Field(default=392, ge=32, le=2048)
     """Examples have about `side` × `side` pixels."""
-    dataset_weights: tuple[PositiveFloat, ...] = ()
+    dataset_weights: tuple[_Factor, ...] = ()
     """How often each data set's pictures are drawn, compared with the usual."""
     validation_share: float = Field(default=0.07, gt=0, lt=1)
     validations: PositiveInt = 5
@@ -38,12 +40,12 @@ class Recipe(BaseModel):
     """How often the state is saved, which is the most work that a kill can lose."""
     borrow: str = ""
     """Weights of another preset, which start whichever layers have the same shape."""
-    seed: NonNegativeInt = 0
+    seed: int = Field(default=0, ge=0, lt=2**63)
 
     # The rest is for frozen encoders, whose examples are made once so that it sees each only once.
     examples_per_picture: PositiveFloat = 5
     most_examples: PositiveInt = 11000
-    scenes: dict[Literal["natural", "distant", "empty", "disguised", "painted"], PositiveFloat] = Field(
+    scenes: dict[Literal["natural", "distant", "empty", "disguised", "painted"], _Factor] = Field(
         default={"natural": 0.45, "distant": 0.23, "empty": 0.19, "disguised": 0.09, "painted": 0.04},
         min_length=1,
     )

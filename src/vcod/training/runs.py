@@ -1,24 +1,30 @@
-"""From a user's choices to a run: its network, its recipe and its folder."""
+"""From a user's choices to a run: its network and its recipe."""
 
-import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import torch
+from pydantic import BaseModel, Field
 
 from vcod.errors import VcodError
 from vcod.models.architecture import PRESETS, Architecture
-from vcod.models.checkpoint import WEIGHTS_FILE, Checkpoint, open_checkpoint
+from vcod.models.checkpoint import Checkpoint, open_checkpoint
+from vcod.models.dinov2 import Dinov2Encoder
 from vcod.models.oscnet import OSCNet
-from vcod.training.config import CONFIG_FILE, Config, checked, read_config, write_config
+from vcod.training.config import Config, checked
+from vcod.training.pictures import Pool
 from vcod.training.recipe import Recipe, default_recipe
-from vcod.training.state import STATE_FILE
 
-WORK_FOLDER = ".examples"
-# These change how an update is computed, and not what it is.
-_FREE_TO_CHANGE = ("accumulation", "precision", "save_seconds")
+
+class _Bounds(BaseModel):
+    """Of an architecture's numbers, within which a network can be built and run."""
+
+    side: int = Field(ge=64, le=2048)
+    still_side: int = Field(ge=64, le=2048)
+    decoder_width: Literal[8, 16, 32, 64, 96, 128, 192, 256, 384, 512]
+    adapter_rank: int = Field(le=1024)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,12 @@ class Run:
         if self.start:
             return replace(self.start, architecture=self.architecture).load()
         network = OSCNet(self.architecture)
+        if isinstance(network.encoder, Dinov2Encoder):
+            taps, blocks = list(self.architecture.taps), len(network.encoder.blocks)
+            if taps[-1] >= blocks:
+                raise VcodError(
+                    f"taps={taps} must all come before the last of the backbone's {blocks} blocks"
+                )
         if self.recipe.borrow:
             own, theirs = network.trained_state(), open_checkpoint(self.recipe.borrow).load().trained_state()
             fitting = {
@@ -40,12 +52,15 @@ class Run:
             network.load_state_dict(fitting, strict=False)
         return network
 
-    def as_config(self, data: dict[str, Any]) -> Config:
+    def as_config(self, datasets: Sequence[Path], pools: Sequence[Pool]) -> Config:
         return Config(
             weights=str(self.start.path.resolve()) if self.start else None,
             architecture=self.architecture.model_dump(mode="json"),
             recipe=self.recipe.model_dump(mode="json"),
-            data=data,
+            data={
+                "datasets": [str(path.resolve()) for path in datasets],
+                "pictures": [len(pool.entries) for pool in pools],
+            },
         )
 
 
@@ -70,7 +85,7 @@ def plan_run(
     changes = dict(config.architecture)
     if backbone:  # Whole, so that the weights find the same backbone from anywhere.
         changes["backbone"] = str(Path(backbone).resolve() if Path(backbone).is_dir() else backbone)
-    architecture = checked(Architecture, shape.model_dump() | changes)
+    architecture = _checked_architecture(shape.model_dump() | changes)
 
     values = default_recipe(architecture.encoder, fine_tuning=start is not None).model_dump()
     for layer in (config.recipe, settings):
@@ -81,34 +96,16 @@ def plan_run(
     return Run(architecture, recipe, start)
 
 
-def has_begun(out: Path) -> bool:
-    return any((out / name).exists() for name in (WEIGHTS_FILE, STATE_FILE))
-
-
-def check_folder(out: Path, config: Config, resume: bool) -> None:
-    """Never replace trained weights or a user's settings, nor go on with a run under other settings."""
-    saved = out / CONFIG_FILE
-    earlier = read_config(saved) if saved.exists() else None
-    if earlier and not earlier.data:
-        raise VcodError(
-            f"{saved} would be replaced by the run's own settings: rename it, or choose another folder"
+def _checked_architecture(values: dict[str, Any]) -> Architecture:
+    architecture = checked(Architecture, values)
+    checked(_Bounds, architecture.model_dump())
+    is_dinov2, taps = architecture.encoder == "dinov2", list(architecture.taps)
+    for name in ("stride",) if is_dinov2 else ("stride", "taps", "detail_stem"):
+        value, fixed = (
+            getattr(one, name) for one in (architecture, PRESETS["small" if is_dinov2 else "paper"])
         )
-    if not has_begun(out):
-        return
-    if not resume or earlier is None:
-        advice = "add --resume, or choose" if earlier else "choose"
-        raise VcodError(f"{out} already holds a training run: {advice} another folder")
-    now, then = (_flat(one) for one in (config, earlier))
-    if changed := [key for key in now if now[key] != then.get(key) and key not in _FREE_TO_CHANGE]:
-        raise VcodError(f"cannot resume with other {' and '.join(changed)} than in {saved}")
-
-
-def claim_folder(out: Path, config: Config) -> None:
-    """Examples that an abandoned start made under other settings are of no use."""
-    if not has_begun(out) and not ((out / CONFIG_FILE).exists() and read_config(out / CONFIG_FILE) == config):
-        shutil.rmtree(out / WORK_FOLDER, ignore_errors=True)
-    write_config(config, out / CONFIG_FILE)
-
-
-def _flat(config: Config) -> dict[str, Any]:
-    return {"weights": config.weights} | config.architecture | config.recipe | config.data
+        if value != fixed:
+            raise VcodError(f"{name}={value!r}: {architecture.encoder} needs {fixed!r}")
+    if is_dinov2 and (len(taps) != 3 or taps != sorted(set(taps))):
+        raise VcodError(f"taps={taps}: name three blocks, in rising order")
+    return architecture

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor
 from torch.optim import Optimizer
 
@@ -42,7 +42,7 @@ class State:
         }
         counts = json.dumps([self.step, self.losses, self.history])
         with replacing(path) as partial:
-            save_file(tensors, partial, {"vcod_state": _FORMAT_VERSION, "progress": counts})
+            partial.write_bytes(save(tensors, {"vcod_state": _FORMAT_VERSION, "progress": counts}))
 
     def restore(self, path: Path) -> None:
         try:

@@ -1,18 +1,18 @@
 """Examples, made once and kept on disk, so that a resumed run and other processes find them there."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from vcod.errors import VcodError
 from vcod.files import replacing
 from vcod.overlap import in_parallel
 from vcod.progress import Progress
-from vcod.training.examples import Example
+from vcod.training.examples import Example, Maker
 from vcod.training.features import FeatureCache
 from vcod.training.machines import Machines
 
@@ -34,7 +34,7 @@ def _store(example: Example, path: Path, cache: FeatureCache | None) -> Stored:
     arrays = {"cues": example.cues, "target": example.target}
     if cache is None:
         arrays["frames"] = np.stack(frames)
-    save_file(arrays, path)
+    path.write_bytes(save(arrays))
     features = [str(cache.put(frame)) for frame in frames] if cache else []
     kind = f"{len(frames)} of {example.current.shape}"
     return Stored(
@@ -43,7 +43,7 @@ def _store(example: Example, path: Path, cache: FeatureCache | None) -> Stored:
 
 
 def store_examples(
-    makers: Sequence[Callable[[], list[Example]]],
+    makers: Sequence[Maker],
     folder: Path,
     cache: FeatureCache | None,
     machines: Machines,

@@ -67,7 +67,7 @@ class Validator:
             load_batch(group, [as_stills] * len(group), self._machines) for group in groups
         ) as batches:
             for batch in batches:
-                with self._machines.accelerator.autocast():
+                with self._machines.autocast():
                     outputs = batch.predict(self._network, decoder_only)
                 yield batch, outputs.maps[0].float(), outputs.presence.float()
 
