@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,7 +25,11 @@ def foreground(instances: Instances) -> Mask:
 
 
 def object_ids(instances: Instances) -> list[int]:
-    return np.unique(instances[foreground(instances)]).tolist()
+    _, labelled = _labelled_part(instances)
+    if not labelled.size:
+        return []
+    counts = cv2.calcHist([labelled], [0], None, [VOID], [0, VOID]).ravel()
+    return (np.flatnonzero(counts[1:]) + 1).tolist()
 
 
 def objects(instances: Instances) -> Iterator[tuple[int, Mask]]:
@@ -33,4 +38,12 @@ def objects(instances: Instances) -> Iterator[tuple[int, Mask]]:
 
 
 def object_boxes(instances: Instances) -> dict[int, Box]:
-    return {object_id: box for object_id, mask in objects(instances) if (box := bounding_box(mask))}
+    (left, top), labelled = _labelled_part(instances)
+    boxes = ((object_id, bounding_box(mask)) for object_id, mask in objects(labelled))
+    return {object_id: box._replace(x=box.x + left, y=box.y + top) for object_id, box in boxes if box}
+
+
+def _labelled_part(instances: Instances) -> tuple[tuple[int, int], Instances]:
+    """The (left, top) and the pixels of the box outside which all is background."""
+    left, top, width, height = cv2.boundingRect(instances)
+    return (left, top), instances[top : top + height, left : left + width]

@@ -8,12 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcod.arrays import Mask
+from vcod.errors import VcodError
 from vcod.masks.boxes import bounding_box
 
 Ring: TypeAlias = NDArray[np.float64]
 """(vertices, 2) as x, y. The last vertex joins the first."""
 
+MAX_OUTLINE_PIXELS = 2_000_000
+"""Filling takes memory for each pixel of an outline, and a short list of far vertices can ask for any."""
 _BRIDGE_CANDIDATES = 200
+
+
+def check_outline(length_pixels: float) -> None:
+    if length_pixels > MAX_OUTLINE_PIXELS:
+        raise VcodError(
+            f"an outline of {length_pixels:,.0f} pixels is beyond the limit of {MAX_OUTLINE_PIXELS:,}"
+        )
 
 
 def trace_rings(mask: Mask) -> list[Ring]:
@@ -45,7 +55,7 @@ def join_rings(rings: list[Ring]) -> Ring:
 
 def fill_rings(rings: list[Ring], height: int, width: int) -> Mask:
     """The pixels whose centres are inside an odd number of rings."""
-    flips = np.zeros((height, width + 1), np.uint8)
+    crossed_rows, crossed_columns = [], []
     for ring in rings:
         # Downwards whichever way it was drawn, so that both crossings of a bridge round alike and cancel.
         following = np.roll(ring, -1, axis=0)
@@ -53,12 +63,22 @@ def fill_rings(rings: list[Ring], height: int, width: int) -> Mask:
         top, bottom = np.where(descends, ring, following), np.where(descends, following, ring)
         first_row, end_row = _next_centre(top[:, 1], height), _next_centre(bottom[:, 1], height)
         lengths = end_row - first_row
+        check_outline(lengths.sum())
         edge = np.repeat(np.arange(len(ring)), lengths)
         rows = np.arange(len(edge)) - (np.cumsum(lengths) - lengths - first_row)[edge]
         run, rise = (bottom - top)[edge].T
         x = top[edge, 0] + (rows + 0.5 - top[edge, 1]) * run / rise
-        np.bitwise_xor.at(flips, (rows, _next_centre(x, width)), 1)
-    return np.bitwise_xor.accumulate(flips[:, :width], axis=1).view(np.bool_)
+        crossed_rows.append(rows)
+        crossed_columns.append(_next_centre(x, width))
+    mask = np.zeros((height, width), np.bool_)
+    if any(map(len, crossed_rows)):
+        rows, columns = np.concatenate(crossed_rows), np.concatenate(crossed_columns)
+        top_row, left = rows.min(), columns.min()
+        flips = np.zeros((np.ptp(rows) + 1, np.ptp(columns) + 1), np.uint8)
+        np.bitwise_xor.at(flips, (rows - top_row, columns - left), 1)
+        inside = np.bitwise_xor.accumulate(flips[:, :-1], axis=1)
+        mask[top_row : top_row + len(inside), left : left + inside.shape[1]] = inside
+    return mask
 
 
 def _next_centre(coordinates: NDArray[np.float64], limit: int) -> NDArray[np.intp]:

@@ -1,21 +1,18 @@
 """Reading a mask file, however it was saved."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import Enum, auto
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from vcod.arrays import Mask
 from vcod.errors import VcodError
 from vcod.masks.instances import MAX_ID, VOID, Instances, foreground
-from vcod.masks.limits import check_size
+from vcod.media.images import decode_grey_png, is_grey_png, open_image, upright
 
 
 class Encoding(Enum):
@@ -44,48 +41,33 @@ def read_instances(path: Path, encoding: Encoding = Encoding.ANY) -> Instances:
 
 def describe_oddity(path: Path) -> str | None:
     """How a file departs from an 8-bit PNG that is indexed or 0/255, which is all that most tools read."""
-    with _opened(path) as (image, _):
+    with open_image(path) as image:
         if image.format != "PNG":
             return f"{image.format} data"
         if image.mode == "P":
             return None
         if image.mode != "L":
             return f"mode {image.mode}"
-        levels = np.flatnonzero(image.histogram()).tolist()
-    if set(levels) <= {0, 255}:
+        greys = decode_grey_png(path)
+    if not cv2.inRange(greys, 1, 254).any():
         return None
+    levels = np.unique(greys).tolist()
     return f"values {'/'.join(map(str, levels))}" if len(levels) <= 4 else "soft edges"
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[Image.Image, bytes]]:
-    try:
-        data = path.read_bytes()
-        with Image.open(BytesIO(data)) as image:
-            check_size(image.height, image.width)
-            yield image, data
-    except UnidentifiedImageError:
-        raise VcodError(f"{path}: not an image") from None
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError, VcodError) as error:
-        raise VcodError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def _read(path: Path, encoding: Encoding) -> NDArray[Any]:
     """A mask, or an instance map if the file holds ids."""
-    with _opened(path) as (image, data):
+    with open_image(path) as image:
         if encoding is Encoding.COLOURS:
-            return _number_colours(ImageOps.exif_transpose(image))
-        if (image.format, image.mode) == ("PNG", "L") and not image.info.keys() & {"exif", "transparency"}:
-            # The usual case, and most of the time that scoring takes. OpenCV decodes it sooner than Pillow.
-            levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-            if levels is None:
-                raise VcodError("the PNG data is damaged")
+            return _number_colours(upright(image), path)
+        if is_grey_png(image):
+            levels: NDArray[Any] = decode_grey_png(path)
         else:
-            upright = ImageOps.exif_transpose(image)
-            if upright.mode == "P" and (encoding is Encoding.DAVIS or _holds_ids(upright)):
-                indices = np.array(upright)
+            shown = upright(image)
+            if shown.mode == "P" and (encoding is Encoding.DAVIS or _holds_ids(shown)):
+                indices = np.array(shown)
                 return indices != 0 if encoding is Encoding.NON_ZERO else indices
-            levels = _brightness(upright)
+            levels = _brightness(shown)
         if image.format == "JPEG":  # Its ringing is never a label.
             return levels > min(128, levels.max() // 2 + 1) if levels.max() > 1 else levels != 0
         return levels != 0 if encoding is Encoding.NON_ZERO else _bright(levels)
@@ -110,7 +92,7 @@ def _holds_ids(image: Image.Image) -> bool:
 def _brightness(image: Image.Image) -> NDArray[Any]:
     """One level per pixel, high on the object, whether colour or transparency draws it."""
     if image.mode in ("I", "I;16", "I;16B", "F"):
-        return np.asarray(image)
+        return np.nan_to_num(np.asarray(image))
     red, green, blue, alpha = cv2.split(np.asarray(image.convert("RGBA")))
     levels = np.maximum(np.maximum(red, green), blue)
     if image.mode == "P" and not levels.any() and alpha.all():  # Saved with no palette at all.
@@ -133,11 +115,11 @@ def _bright(levels: NDArray[Any]) -> Mask:
     return levels > (middle if peak > middle else 0)
 
 
-def _number_colours(image: Image.Image) -> Instances:
+def _number_colours(image: Image.Image, path: Path) -> Instances:
     packed = np.asarray(image.convert("RGBX")).view("<u4")[..., 0] & 0xFFFFFF
     colours = np.union1d(packed[packed != 0], [0])
     if len(colours) - 1 > MAX_ID:
         raise VcodError(
-            f"{len(colours) - 1} colours are more than the {MAX_ID} objects that a frame can hold"
+            f"{path}: {len(colours) - 1} colours are more than the {MAX_ID} objects that a frame can hold"
         )
     return np.searchsorted(colours, packed).astype(np.uint8)

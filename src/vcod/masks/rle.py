@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 from pycocotools import mask as coco
 
 from vcod.arrays import Mask
 from vcod.errors import VcodError
-from vcod.masks.boxes import Box
-from vcod.masks.limits import check_size
+from vcod.masks.boxes import Box, bounding_box
+from vcod.media.limits import check_stated_size
 
 
 class Rle(TypedDict):
@@ -21,19 +23,32 @@ class Rle(TypedDict):
 
 
 def encode_rle(mask: Mask) -> Rle:
-    encoded = coco.encode(np.asfortranarray(mask, dtype=np.uint8))
-    return {"size": list(mask.shape), "counts": encoded["counts"].decode("ascii")}
+    """What pycocotools gives, but only the mask's box is turned into columns."""
+    height, width = mask.shape
+    mask = mask.astype(np.bool_, copy=False)
+    box = bounding_box(mask)
+    if box is None:
+        return empty_rle(height, width)
+    turned = cv2.transpose(np.pad(mask[box.window], ((1, 1), (0, 0))).view(np.uint8))
+    columns, rows = np.divmod(np.flatnonzero(turned[:, 1:] != turned[:, :-1]), turned.shape[1] - 1)
+    edges = (columns + int(box.x)) * height + rows + int(box.y)
+    # A run that ends at the foot of a column goes on if one starts at the head of the next.
+    joins = np.flatnonzero(edges[1:] == edges[:-1])
+    edges = np.delete(edges, np.concatenate([joins, joins + 1]))
+    return _pack(np.diff(edges[edges < mask.size], prepend=0, append=mask.size).tolist(), height, width)
 
 
 def decode_rle(rle: Rle) -> Mask:
     # pycocotools leaves pixels uninitialised when the runs fall short, so they are unpacked here.
-    height, width = rle["size"]
-    return np.ascontiguousarray(from_runs(_unpack(rle["counts"]), width, height).T)
+    return from_column_runs(_unpack(rle["counts"]), *rle["size"])
 
 
 def check_rle(rle: Rle) -> Rle:
     """For one from outside. The functions below take it on trust that the runs fill the size."""
-    _check_runs(_unpack(rle["counts"]), *rle["size"])
+    runs = _unpack(rle["counts"])
+    _check_runs(runs, *rle["size"])
+    if 0 in runs[1:]:  # pycocotools leaves room for no more runs than pixels.
+        raise VcodError("only the first run of a mask may be empty")
     return rle
 
 
@@ -59,8 +74,7 @@ def merge_rles(first: Rle, second: Rle, *, intersect: bool) -> Rle:
 
 
 def empty_rle(height: int, width: int) -> Rle:
-    packed = coco.frPyObjects({"size": [height, width], "counts": [height * width]}, height, width)
-    return {"size": [height, width], "counts": packed["counts"].decode("ascii")}
+    return _pack([height * width], height, width)
 
 
 def to_runs(mask: Mask) -> list[int]:
@@ -72,12 +86,35 @@ def to_runs(mask: Mask) -> list[int]:
 
 def from_runs(runs: Sequence[int], height: int, width: int) -> Mask:
     _check_runs(runs, height, width)
-    return np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(height, width)
+    return _alternate(runs).reshape(height, width).view(np.bool_)
+
+
+def from_column_runs(runs: Sequence[int], height: int, width: int) -> Mask:
+    """As `from_runs`, for runs down the columns. Blank columns at either side cost nothing."""
+    _check_runs(runs, height, width)
+    mask = np.zeros((height, width), np.uint8)
+    inner = [*runs, 0] if len(runs) % 2 == 0 else list(runs)
+    left, inner[0] = divmod(inner[0], height)
+    right, inner[-1] = divmod(inner[-1], height)
+    if columns := width - left - right:
+        mask[:, left : width - right] = cv2.transpose(_alternate(inner).reshape(columns, height))
+    return mask.view(np.bool_)
+
+
+def _alternate(runs: Sequence[int]) -> NDArray[np.uint8]:
+    return np.repeat((np.arange(len(runs)) % 2).astype(np.uint8), runs)
+
+
+def _pack(runs: list[int], height: int, width: int) -> Rle:
+    packed = coco.frPyObjects({"size": [height, width], "counts": runs}, height, width)
+    return {"size": [height, width], "counts": packed["counts"].decode("ascii")}
 
 
 def _check_runs(runs: Sequence[int], height: int, width: int) -> None:
-    check_size(height, width)
-    if sum(runs) != height * width or min(runs, default=0) < 0:
+    check_stated_size(height, width, "a mask")
+    if not 0 <= min(runs, default=0) <= max(runs, default=0) <= height * width:
+        raise VcodError(f"a run of a mask is negative, or longer than its {height * width} pixels")
+    if sum(runs) != height * width:
         raise VcodError(f"the runs of a mask cover {sum(runs)} pixels, not its {height * width}")
 
 
@@ -87,7 +124,7 @@ def _unpack(counts: str) -> list[int]:
     value = shift = 0
     for character in counts:
         bits = ord(character) - 48
-        if not 0 <= bits < 64 or shift > 30:
+        if not 0 <= bits < 64 or shift > 25:
             raise VcodError(f"{counts[:20]!r} is not the start of a COCO RLE string")
         value |= (bits & 0x1F) << shift
         shift += 5
@@ -96,4 +133,6 @@ def _unpack(counts: str) -> list[int]:
                 value -= 1 << shift
             runs.append(value + (runs[-2] if len(runs) > 2 else 0))
             value = shift = 0
+    if shift:
+        raise VcodError(f"a COCO RLE string breaks off after {counts[-20:]!r}")
     return runs

@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 
 from vcod.errors import VcodError
-from vcod.media.limits import MAX_PIXELS, check_size
+from vcod.media.limits import MAX_PADDED_PIXELS, check_size
 
 # FFmpeg goes by content, so `clip.mp4` could be a playlist of addresses or other files. These formats hold
 # their own pictures and refer to nothing.
@@ -25,8 +25,8 @@ _CONTAINER_OPTIONS = {
     # Reads an AVI by its index. Otherwise damage drops frames unnoticed, and later ones take their times.
     "fflags": "+sortdts",
 }
-# For files whose header lies or whose size changes. Decoders count their padding too.
-_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS + MAX_PIXELS // 16)}
+# For files whose header lies or whose size changes.
+_DECODER_OPTIONS = {"max_pixels": str(MAX_PADDED_PIXELS)}
 
 VideoPackets: TypeAlias = "Iterator[av.Packet[av.VideoStream]]"
 

@@ -11,7 +11,7 @@ import av
 from av.container import InputContainer
 
 from vcod.media.container import VideoPackets, open_video, read_packets
-from vcod.media.timeline import Index, Keyframe, Timeline
+from vcod.media.timeline import Index, Keyframe, Survey, Timeline
 
 # Up to here one thread keeps well ahead of a detector, and more would only take CPU time from it.
 _SINGLE_THREAD_PIXELS = 1280 * 720
@@ -57,17 +57,17 @@ class Tally:
 
 def decode(path: Path, timeline: Timeline, tally: Tally, start: int = 0) -> Generator[Decoded, None, None]:
     """Yield every decodable frame from number `start` or earlier, the same wherever decoding begins."""
-    keyframe = timeline.index.keyframe_for(start) if timeline.index else None
-    if keyframe:
-        with closing(_decode_from(path, timeline, tally, keyframe)) as frames:
-            first = next(frames, None)
-            # Not every marked keyframe stands alone: it may be damaged, or only begin a gradual refresh.
-            if first and first.number == keyframe.number and not first.picture.is_corrupt:
-                yield first
-                yield from frames
-                return
-        tally.clear()
-    yield from _decode_from(path, timeline, tally, None)
+    last = -1
+    if max(start, 0) < timeline.opening_frames:
+        losses = Tally()
+        with closing(_decode_near(path, timeline.opening, losses, start)) as frames:
+            for frame in frames:
+                if frame.number >= timeline.opening_frames or losses.rejected_packets or losses.describe():
+                    break
+                yield frame
+                last = frame.number
+    with closing(_decode_near(path, timeline.whole, tally, max(start, last))) as frames:
+        yield from (frame for frame in frames if frame.number > last)
 
 
 def decode_packets(
@@ -94,20 +94,34 @@ def _until_unreadable(packets: VideoPackets, tally: Tally) -> VideoPackets:
         tally.faults.append(f"the end of the file cannot be read ({error.strerror})")
 
 
+def _decode_near(path: Path, survey: Survey, tally: Tally, start: int) -> Generator[Decoded, None, None]:
+    keyframe = survey.index.keyframe_for(start) if survey.index else None
+    if keyframe:
+        with closing(_decode_from(path, survey, tally, keyframe)) as frames:
+            first = next(frames, None)
+            # Not every marked keyframe stands alone: it may be damaged, or only begin a gradual refresh.
+            if first and first.number == keyframe.number and not first.picture.is_corrupt:
+                yield first
+                yield from frames
+                return
+        tally.clear()
+    yield from _decode_from(path, survey, tally, None)
+
+
 def _decode_from(
-    path: Path, timeline: Timeline, tally: Tally, keyframe: Keyframe | None
+    path: Path, survey: Survey, tally: Tally, keyframe: Keyframe | None
 ) -> Generator[Decoded, None, None]:
     with open_video(path) as (container, stream):
-        if stream.width * stream.height > _SINGLE_THREAD_PIXELS and not timeline.faults:
+        if stream.width * stream.height > _SINGLE_THREAD_PIXELS and not survey.faults:
             stream.thread_type = "AUTO"
         else:
             stream.thread_count = 1
         packets = _packets_from(container, stream, keyframe) if keyframe else read_packets(container, stream)
         pictures = decode_packets(packets, stream, tally)
-        if timeline.index:
-            frames = _look_up(pictures, stream, timeline.index, keyframe.number if keyframe else 0, tally)
+        if survey.index:
+            frames = _look_up(pictures, stream, survey.index, keyframe.number if keyframe else 0, tally)
         else:
-            frames = _count(pictures, stream, timeline.stamps_in_file_order, tally)
+            frames = _count(pictures, stream, survey.stamps_in_file_order, tally)
         for frame in frames:
             if frame.picture.is_corrupt:
                 tally.first_damaged = tally.first_damaged if tally.damaged_frames else frame.number

@@ -1,21 +1,30 @@
 """Still images, read as a viewer shows them."""
 
 import io
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
+import av
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from vcod.arrays import Pixels
 from vcod.errors import VcodError
-from vcod.media.limits import LIMIT, check_size
+from vcod.media.limits import LIMIT, MAX_PADDED_PIXELS, check_size
 
 # Told by content, not by name. Pillow's full list includes PostScript, which it hands to another program.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
+
+# Pillow's readers let all of these out when a header or a tag is not what it should be.
+_DAMAGE = (
+    OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, ArithmeticError, RuntimeError,
+    struct.error, av.FFmpegError,
+)  # fmt: skip
 
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -42,17 +51,37 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     except UnidentifiedImageError as error:
         cause = "not an image in a known format" if path.stat().st_size else "the file is empty"
         raise VcodError(f"{path}: {cause}") from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:  # Pillow's decoders raise all of these.
-        cause = getattr(error, "strerror", None) or f"the image is damaged ({error})"
+    except _DAMAGE as error:
+        said = getattr(error, "strerror", None)
+        is_of_file = said and isinstance(error, OSError) and not isinstance(error, av.FFmpegError)
+        cause = said if is_of_file else f"the image is damaged ({' '.join(str(said or error).split())})"
         raise VcodError(f"{path}: {cause}") from error
 
 
 def read_image(path: Path) -> Pixels:
     """The image upright, in 8-bit RGB, with white behind anything transparent."""
     with open_image(path) as image:
-        orientation = _orientation(image)
-        rgb = _to_rgb(image)
-        return np.array(rgb.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else rgb)
+        return np.array(_to_rgb(upright(image)))
+
+
+def upright(image: Image.Image) -> Image.Image:
+    """An opened image, turned as its header says."""
+    orientation = _orientation(image)
+    return image.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else image
+
+
+def is_grey_png(image: Image.Image) -> bool:
+    """Whether an opened image is the usual mask or prediction, with nothing to turn or to see through."""
+    return (image.format, image.mode) == ("PNG", "L") and not image.info.keys() & {"exif", "transparency"}
+
+
+def decode_grey_png(path: Path) -> NDArray[np.uint8]:
+    """Call it inside `open_image`. Decoding is a third of scoring, and FFmpeg is the quickest at it."""
+    decoder = av.CodecContext.create("png", "r")
+    decoder.thread_count = 1
+    decoder.options = {"err_detect": "crccheck+explode", "max_pixels": str(MAX_PADDED_PIXELS)}
+    (frame,) = decoder.decode(av.Packet(path.read_bytes()))
+    return np.asarray(frame.to_ndarray(format="gray"), np.uint8)
 
 
 def image_size(path: Path) -> tuple[int, int]:

@@ -1,6 +1,8 @@
 """Which files in a folder are footage, and in what order."""
 
+import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 # fmt: off
@@ -21,33 +23,58 @@ _LITTER = frozenset({
     "thumbs.db",
 })
 # fmt: on
+_DIGITS = re.compile(r"(\d{1,255})")  # As long as a file's name can be. Python refuses to read thousands.
 
 
 def natural_key(name: str | Path) -> tuple[list[str | int], str]:
     """A sort key that puts `frame_2` before `frame_10`, whatever the case."""
-    parts = re.split(r"(\d+)", str(name).casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], str(name)
+    parts: list[str | int] = list(_DIGITS.split(str(name).casefold()))
+    parts[1::2] = map(int, parts[1::2])
+    return parts, str(name)
 
 
-def is_litter(path: Path) -> bool:
+def is_litter(path: Path | os.DirEntry[str]) -> bool:
     """Whether an operating system or an unfinished write left this, as with `._x.jpg` and `__MACOSX`."""
     return path.name.startswith(".") or path.name.casefold() in _LITTER
 
 
+def suffixes_in(folder: Path) -> set[str]:
+    """Those of the folder's entries, in lower case."""
+    return {_split(name)[1] for name in _names(folder, lambda _: True)}
+
+
 def list_entries(folder: Path) -> list[Path]:
     """The files and folders directly in `folder`, in natural order, without litter."""
-    entries = (path for path in folder.iterdir() if not is_litter(path))
-    # By stem first, so that `shot.jpg` comes before `shot (2).jpg`.
-    return sorted(entries, key=lambda path: (natural_key(path.stem)[0], natural_key(path.name)))
+    return _in_order(folder, _names(folder, lambda _: True))
 
 
 def list_images(folder: Path) -> list[Path]:
     """The images directly in `folder`, in natural order, without litter."""
-    return [
-        path for path in list_entries(folder) if path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir()
-    ]
+    names = _names(folder, lambda entry: _split(entry.name)[1] in IMAGE_SUFFIXES and not _is_folder(entry))
+    return _in_order(folder, names)
 
 
 def list_folders(folder: Path) -> list[Path]:
     """The folders directly in `folder`, in natural order, without litter."""
-    return sorted(filter(Path.is_dir, list_entries(folder)), key=lambda path: natural_key(path.name))
+    return [folder / name for name in sorted(_names(folder, _is_folder), key=natural_key)]
+
+
+def _names(folder: Path, is_wanted: Callable[[os.DirEntry[str]], bool]) -> list[str]:
+    with os.scandir(folder) as entries:
+        return [entry.name for entry in entries if not is_litter(entry) and is_wanted(entry)]
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """The listing tells, without a question to the disk, unless the entry is a link, which may be a loop."""
+    return Path(entry).is_dir() if entry.is_symlink() else entry.is_dir()
+
+
+def _split(name: str) -> tuple[str, str]:
+    stem, suffix = os.path.splitext(name)  # noqa: PTH122 (a Path for each of 100,000 names takes seconds)
+    return stem, suffix.lower()
+
+
+def _in_order(folder: Path, names: list[str]) -> list[Path]:
+    # By stem first, so that `shot.jpg` comes before `shot (2).jpg`.
+    names.sort(key=lambda name: (natural_key(_split(name)[0])[0], natural_key(name)))
+    return [folder / name for name in names]

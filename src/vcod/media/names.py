@@ -1,18 +1,36 @@
 """Names and numbers for files, which stay distinct on any disk."""
 
+import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count, pairwise
-from pathlib import Path
+from pathlib import Path, PurePath
+
+from vcod.media.limits import MAX_FRAME_NUMBER
 
 _MAX_NAME_BYTES = 230  # Disks allow 255, and outputs add a counter and a suffix.
 
 
+def composed(name: str) -> str:
+    """Equal for names that look the same: macOS tends to spell `é` as two characters, and others as one."""
+    return unicodedata.normalize("NFC", name)
+
+
+def as_on_disk(folder: Path, relative: str | PurePath) -> Path:
+    """`folder / relative`, with accents spelt as the disk has them."""
+    if str(relative).isascii():
+        return folder / relative
+    for part in PurePath(relative).parts:
+        spellings = (part, composed(part), unicodedata.normalize("NFD", part))
+        folder = next(filter(os.path.lexists, (folder / name for name in spellings)), folder / part)
+    return folder
+
+
 def disk_key(name: str) -> str:
     """Equal for names that macOS or Windows take for one file."""
-    return unicodedata.normalize("NFC", name).casefold().rstrip(". ")
+    return composed(name).casefold().rstrip(". ")
 
 
 def usable_name(name: str) -> str:
@@ -42,7 +60,7 @@ def distinct_names(stems: Sequence[str], suffixes: Sequence[str]) -> list[str]:
 def frame_numbers(files: Sequence[Path]) -> list[int]:
     """The last number in the names that rises from file to file, or else the positions from 0."""
     found = [[int(digits) for digits in re.findall(r"\d+", file.stem)][::-1] for file in files]
-    columns = (list(column) for column in zip(*found, strict=False))
+    columns = (list(column) for column in zip(*found, strict=False) if max(column) <= MAX_FRAME_NUMBER)
     return next(filter(is_rising, columns), list(range(len(files))))
 
 

@@ -1,5 +1,6 @@
 """One pass over a video's packets, without decoding, to see what the file really holds."""
 
+import math
 import re
 from array import array
 from contextlib import suppress
@@ -18,7 +19,9 @@ _GIF_LATER_FRAME = re.compile(rb"\x00!\xf9\x04....\x00,", re.DOTALL)
 class Scan:
     """The video's timestamps in file order, at 16 bytes a frame, and any signs of damage."""
 
-    def __init__(self, container: InputContainer, stream: av.VideoStream) -> None:
+    def __init__(self, container: InputContainer, stream: av.VideoStream, at_most: float = math.inf) -> None:
+        self.is_whole = True
+        """The file ended before `at_most` frames."""
         self.pts, self.dts = array("q"), array("q")
         self.keyframes = array("q")
         """Each one's pts, then its dts."""
@@ -36,6 +39,9 @@ class Scan:
         is_dense = "matroska" in container.format.name and tags.get("alpha_mode") != "1"
         with suppress(av.FFmpegError):  # Decoding stops at the same place, and reports it.
             for packet in read_packets(container):
+                if self.count >= at_most:
+                    self.is_whole = False
+                    break
                 self._add(packet, is_dense)
                 if packet.stream_index == stream.index:
                     self._add_video(packet)
@@ -47,6 +53,8 @@ class Scan:
 
     def shortfall(self, container: InputContainer, stream: av.VideoStream, step_seconds: float) -> str | None:
         """How the file ends early, where its format makes that certain."""
+        if not self.is_whole:
+            return None
         kind, tick_seconds = container.format.name, float(stream.time_base or 0)
         if "mp4" in kind and self.count < (listed := len(stream.index_entries)):
             return f"the file is cut short, with {self.count} of the {listed} frames in its header"

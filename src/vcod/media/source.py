@@ -21,7 +21,7 @@ class Source(ABC):
         self.stills = stills
         """The frames are unrelated pictures, perhaps of differing sizes."""
         self.losses: list[str] = []
-        """A line for each thing that could not be read, naming its file. Complete once `frames` has ended."""
+        """A line for each thing that `frames` could not read so far, naming its file."""
 
     @property
     @abstractmethod

@@ -1,10 +1,13 @@
 """A video's frames as its packets list them, found without decoding.
 
 Headers misstate counts and rates, so the packets are read once. That gives each timestamp its frame number,
-which makes seeking exact and keeps the numbers true after a damaged stretch.
+which makes seeking exact and keeps the numbers true after a damaged stretch. Reading the gigabytes of
+a long video takes a while, so its first frames are numbered from its opening packets alone.
 """
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import av
@@ -14,6 +17,8 @@ from numpy.typing import NDArray
 from vcod.media.container import open_video
 from vcod.media.scan import Scan
 
+_OPENING_FRAMES = 1000
+_MAX_ESTIMATED_FRAMES = 2**22  # Over 19 hours at 60 fps. A damaged header can claim any duration.
 _MAX_REORDERING = 16  # How many frames from its place in the file H.264 may show a frame.
 _MAX_PLACEHOLDER_BYTES = 8  # An MPEG-4 packet this small says "no change", and decodes to no frame.
 _PROGRESSIVE_OR_UNKNOWN = (0, 1)  # Of FFmpeg's field orders.
@@ -53,7 +58,9 @@ class Index:
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class Survey:
+    """What one pass over some or all of the packets found."""
+
     seconds: NDArray[np.float64]
     """Roughly when each packet shows. For estimates only."""
     index: Index | None
@@ -61,19 +68,64 @@ class Timeline:
     stamps_in_file_order: bool
     """The timestamps say when packets are decoded, not when they show, as in AVI with B-frames."""
     faults: list[str]
+    is_whole: bool
 
 
-def read_timeline(path: Path) -> Timeline:
+class Timeline:
+    """Reads no more of the file than each question needs, and nothing twice but the opening."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.opening = _survey(path, _OPENING_FRAMES)
+
+    @cached_property
+    def whole(self) -> Survey:
+        return self.opening if self.opening.is_whole else _survey(self._path)
+
+    @property
+    def opening_frames(self) -> int:
+        """How many frames the rest of the file cannot renumber, provided that they all decode."""
+        index, listed = self.opening.index, len(self.opening.seconds)
+        if self.opening.is_whole or self.opening.faults or not index or len(index.pts) < listed:
+            return 0
+        return max(0, listed - 2 * _MAX_REORDERING)
+
+    @cached_property
+    def seconds(self) -> NDArray[np.float64]:
+        """Roughly when each frame shows. A long video is taken to go on at the pace of its opening."""
+        seconds = self.opening.seconds
+        if self.opening_frames and seconds[-1] > 0:
+            with open_video(self._path, header_only=True) as (container, _):
+                duration_seconds = (container.duration or 0) / av.time_base
+            if len(seconds) < (count := duration_seconds / np.diff(seconds).mean()) < _MAX_ESTIMATED_FRAMES:
+                return np.linspace(0, duration_seconds, round(count), endpoint=False)
+        return self.whole.seconds
+
+    @property
+    def faults(self) -> list[str]:
+        return self.whole.faults
+
+    @property
+    def index(self) -> Index | None:
+        return self.whole.index
+
+    def keyframe_for(self, number: int) -> Keyframe | None:
+        index = (self.opening if number < self.opening_frames else self.whole).index
+        return index.keyframe_for(number) if index else None
+
+
+read_timeline = Timeline
+
+
+def _survey(path: Path, at_most: float = math.inf) -> Survey:
     with open_video(path) as (container, stream):
-        scan, kind, tick_seconds = (
-            Scan(container, stream),
-            container.format.name,
-            float(stream.time_base or 0),
-        )
+        scan = Scan(container, stream, at_most)
+        kind, tick_seconds = container.format.name, float(stream.time_base or 0)
         if scan.lacks_stamps or not scan.pts:
             step_seconds = 1 / float(stream.guessed_rate or 25)
             shortfall = scan.shortfall(container, stream, step_seconds)
-            return Timeline(np.arange(scan.count) * step_seconds, None, kind == "avi", _present(shortfall))
+            seconds = np.arange(scan.count) * step_seconds
+            return Survey(seconds, None, kind == "avi", _present(shortfall), scan.is_whole)
         pts = np.sort(np.asarray(scan.pts, np.int64))
         usual_step = float(np.median(np.diff(pts))) if len(pts) > 1 else 0.0
         shortfall = scan.shortfall(container, stream, usual_step * tick_seconds)
@@ -89,7 +141,8 @@ def read_timeline(path: Path) -> Timeline:
             if scan.starts_on_keyframe or kind in ("mpeg", "mpegts"):
                 first = min(int(pts.searchsorted(keyframes[0, 0])), len(pts) - 1)
             index = Index(pts[first:], numbers[first:] - numbers[first], keyframes)
-        return Timeline((pts - pts[0]) * tick_seconds, index, in_file_order, _present(shortfall, hole))
+        seconds = (pts - pts[0]) * tick_seconds
+        return Survey(seconds, index, in_file_order, _present(shortfall, hole), scan.is_whole)
 
 
 def _present(*faults: str | None) -> list[str]:

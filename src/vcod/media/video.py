@@ -62,10 +62,10 @@ class VideoSource(Source):
             for decoded in frames:
                 tick = decoded.number if fps is None else float(last_tick(decoded.time_seconds, fps))
                 if decoded.number >= start and (tick > previous_tick or decoded.number in include):
+                    self._note_losses(tally)
                     yield self._convert(decoded, converter)
                 previous_tick = tick
-        faults = self._timeline.faults + tally.describe()
-        self.losses = [f"{self.path}: {'; '.join(faults)}"] if faults else []
+        self._note_losses(tally)
         if previous_tick < 0:
             raise VcodError(self.losses[0])
 
@@ -92,6 +92,10 @@ class VideoSource(Source):
     @cached_property
     def _timeline(self) -> Timeline:
         return read_timeline(self.path)
+
+    def _note_losses(self, tally: Tally) -> None:
+        faults = self._timeline.faults + tally.describe()
+        self.losses = [f"{self.path}: {'; '.join(faults)}"] if faults else []
 
     def _convert(self, decoded: Decoded, converter: VideoReformatter) -> Frame:
         try:
