@@ -12,9 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from vcod.datasets.fields import MAX_COORDINATE_PIXELS
 from vcod.errors import VcodError
 from vcod.files import PathLike
 from vcod.masks import MAX_ID, VOID, Box, Instances, foreground, object_ids, read_instances
+from vcod.media.limits import MAX_FRAME_NUMBER
 from vcod.tracking.prompts import Click, Prompt
 from vcod.tracking.propagation import Prompts
 
@@ -39,13 +41,15 @@ class Mark:
     def __post_init__(self) -> None:
         if sum(value is not None for value in (self.mask, self.box, self.point)) != 1:
             raise VcodError("a mark is exactly one of a mask, a box and a point")
-        if not isinstance(self.frame, Integral) or self.frame < 0:
+        if not _is_between(self.frame, 0, MAX_FRAME_NUMBER):
             raise VcodError(f"a frame number is a whole number from 0, not {self.frame!r}")
-        if self.id is not None and self.id not in range(1, MAX_ID + 1):
+        if self.id is not None and not _is_between(self.id, 1, MAX_ID):
             raise VcodError(f"an object's id runs from 1 to {MAX_ID}, not {self.id!r}")
         for name, values, count in (("box", self.box, 4), ("point", self.point, 2)):
-            if values is not None and len(values) != count:
-                raise VcodError(f"a {name} has {count} numbers, not {values!r}")
+            if values is not None and not _are_coordinates(values, count):
+                raise VcodError(
+                    f"a {name} has {count} numbers, each within {MAX_COORDINATE_PIXELS:,} of 0, not {values!r}"
+                )
         if self.negative and self.point is None:
             raise VcodError("only a point can be negative")
 
@@ -79,6 +83,17 @@ def blaming(object_id: int, number: int) -> Iterator[None]:
         yield
     except VcodError as error:
         raise VcodError(f"object {object_id} on frame {number}: {error}") from error
+
+
+def _is_between(number: object, least: int, greatest: int) -> bool:
+    return isinstance(number, Integral) and least <= int(number) <= greatest
+
+
+def _are_coordinates(values: Any, count: int) -> bool:
+    try:
+        return len(values) == count and all(abs(value) <= MAX_COORDINATE_PIXELS for value in values)
+    except TypeError:
+        return False
 
 
 def _by_object(mark: Mark) -> list[Mark]:

@@ -5,7 +5,7 @@ import io
 import logging
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -52,7 +52,7 @@ def with_attributes(dataset: Dataset, path: Path) -> Dataset:
             term = _term(column, cell)
             if (earlier := values[clip, frame if column == "split" else ""].setdefault(column, term)) != term:
                 raise VcodError(
-                    f"{path}, line {line}: the {column} of {name} is {term!r}, but {earlier!r} above"
+                    f"{path}, line {line}: the {column} of {clip} is {term!r}, but {earlier!r} above"
                 )
     if unknown and len(unknown) == len(rows):
         raise VcodError(
@@ -67,7 +67,8 @@ def with_attributes(dataset: Dataset, path: Path) -> Dataset:
         if frame:
             splits[clip][frame] = cells["split"]
     updated = (replace(c, attributes={**c.attributes, **values.get((c.name, ""), {})}) for c in dataset.clips)
-    return replace(dataset, clips=tuple(part for c in updated for part in divide(c, splits[c.name])))
+    with parsing(path):
+        return replace(dataset, clips=tuple(part for c in updated for part in divide(c, splits[c.name])))
 
 
 def with_usual_terms(clip: Clip) -> Clip:
@@ -118,7 +119,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
                 break
         else:
             raise ValueError("no header row has a `clip` column and another, such as `scene`")
-        if twice := next((name for name in header if name and header.count(name) > 1), None):
+        if twice := next((name for name, count in Counter(header).items() if name and count > 1), None):
             raise ValueError(f"two columns are named {twice!r}")
         for row in reader:
             cells = [re.sub(r"^'(?=[=+@-])", "", cell.strip()) for cell in row]

@@ -1,5 +1,6 @@
 """Finding what is wrong with a data set before it spoils a result."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
@@ -102,8 +103,8 @@ def _gaps(clip: Clip) -> Iterator[Finding]:
         return
     places = [index for index, frame in enumerate(clip.frames) if frame.name in annotated]
     # A clip that is labelled on every nth frame lacks a mask only where that rhythm breaks.
-    steps = [later - place for place, later in pairwise(places)]
-    step = 1 if clip.stills else max(sorted(set(steps)), key=steps.count, default=len(clip.frames))
+    steps = Counter(later - place for place, later in pairwise(places))
+    step = 1 if clip.stills else max(sorted(steps), key=steps.__getitem__, default=len(clip.frames))
     last = places[0] % step - step
     for index, frame in enumerate(clip.frames):
         if not frame.image:

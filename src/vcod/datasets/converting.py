@@ -11,10 +11,12 @@ from vcod.datasets.exporting import Export
 from vcod.datasets.layouts import coco, cvat, davis, folders, mots, msvcod, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.datasets.opening import open_dataset
+from vcod.datasets.workers import in_parallel
 from vcod.errors import VcodError
 from vcod.masks import VOID, foreground
 from vcod.media.listing import list_entries
 from vcod.progress import Progress, silent
+from vcod.words import counted
 
 FORMATS = {
     "msvcod": msvcod,
@@ -53,16 +55,15 @@ def write_dataset(dataset: Dataset, to: str, out: Path, progress: Progress = sil
 def _losses(original: Dataset, copy: Dataset, progress: Progress) -> list[str]:
     copies = {clip.name: clip for clip in copy.clips}
     lost: Counter[tuple[str, str]] = Counter()
-    for done, clip in enumerate(original.clips):
-        progress("Reading back", done, len(original.clips))
+    pairs = []
+    for clip in original.clips:
         twin = copies.get(clip.name, Clip(clip.name, (), clip.stills, clip.attributes))
         lost.update((what, "clip") for what in _clip_losses(clip, twin))
         twins = {frame.name: frame for frame in twin.frames}
-        for frame in clip.frames:
-            lost.update(
-                (what, "frame") for what in set(_frame_losses(clip, frame, twin, twins.get(frame.name)))
-            )
-    return [f"{what} ({count} {unit}{'s' * (count != 1)})" for (what, unit), count in sorted(lost.items())]
+        pairs += [(clip, frame, twin, twins.get(frame.name)) for frame in clip.frames]
+    for losses in in_parallel(lambda pair: set(_frame_losses(*pair)), pairs, "Reading back", progress):
+        lost.update((what, "frame") for what in losses)
+    return [f"{what} ({counted(count, unit)})" for (what, unit), count in sorted(lost.items())]
 
 
 def _clip_losses(clip: Clip, twin: Clip) -> Iterator[str]:

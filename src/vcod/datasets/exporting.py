@@ -1,21 +1,27 @@
 """What the writers of all formats share."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from vcod import masks
 from vcod.arrays import Mask
 from vcod.datasets.model import VOCABULARIES, Clip, Dataset, Sample
+from vcod.datasets.workers import in_order
 from vcod.errors import VcodError
 from vcod.masks import Box
 from vcod.media.images import image_size
 from vcod.progress import Progress
 
+Written = TypeVar("Written")
+
 UNNAMED_CLASS = "object"
 """The class of an object with no category, in formats that insist on one."""
+UNSPLIT = "all"
+"""The folder for clips with no split."""
 
 
 class Annotation(NamedTuple):
@@ -40,21 +46,24 @@ class Export:
     dataset: Dataset
     folder: Path
     progress: Progress
-    classes: list[str] = field(default_factory=list)
-    """The categories that `class_index` has been asked for."""
+    classes: dict[str, int] = field(default_factory=dict)
+    """What `class_index` has answered so far."""
     _frames_done: int = 0
 
     @property
     def clips(self) -> tuple[Clip, ...]:
         return self.dataset.clips
 
-    def each(self, frames: Iterable[Sample]) -> Iterator[Sample]:
-        """The frames, counted as progress."""
-        total = sum(len(clip.frames) for clip in self.clips)
-        for frame in frames:
-            yield frame
+    def map(
+        self, write: Callable[["Export", Clip, Sample], Written], clip: Clip, frames: Iterable[Sample]
+    ) -> list[Written]:
+        """Write frames on all cores, counting them as progress. `write` may not call `class_index`."""
+        results = []
+        for result in in_order(lambda frame: write(self, clip, frame), frames):
+            results.append(result)
             self._frames_done += 1
-            self.progress("Writing", self._frames_done, total)
+            self.progress("Writing", self._frames_done, self._frame_count)
+        return results
 
     def copy_image(self, frame: Sample, folder: str) -> str:
         """Copy the image byte for byte, if there is one. Returns its path within the export."""
@@ -66,9 +75,11 @@ class Export:
 
     def class_index(self, category: str) -> int:
         """From 0, in order of first use."""
-        if category not in self.classes:
-            self.classes.append(category)
-        return self.classes.index(category)
+        return self.classes.setdefault(category, len(self.classes))
+
+    @cached_property
+    def _frame_count(self) -> int:
+        return sum(len(clip.frames) for clip in self.clips)
 
 
 def read_contents(clip: Clip, frame: Sample) -> Contents:
@@ -79,9 +90,8 @@ def read_contents(clip: Clip, frame: Sample) -> Contents:
 
     if frame.labelled:
         instances = frame.read_instances()
-        found = ((object_id, masks.bounding_box(mask), mask) for object_id, mask in masks.objects(instances))
-        height, width = instances.shape
-        return Contents(height, width, (annotation(i, box, mask) for i, box, mask in found if box))
+        boxes, (height, width) = masks.object_boxes(instances), instances.shape
+        return Contents(height, width, (annotation(i, box, instances == i) for i, box in boxes.items()))
     if frame.image is None:
         raise VcodError(f"{clip.name}/{frame.name}: there is no image to give the size of the frame")
     return Contents(
@@ -89,10 +99,14 @@ def read_contents(clip: Clip, frame: Sample) -> Contents:
     )
 
 
-def split_folder(clip: Clip) -> str:
+def _known_split(clip: Clip) -> str:
     """The clip's split if it is one that a folder's name can tell, and otherwise nothing."""
     return clip.split if clip.split and clip.split in VOCABULARIES["split"] else ""
 
 
+def named_split_folder(clip: Clip) -> str:
+    return _known_split(clip) or UNSPLIT
+
+
 def per_sq_folder(clip: Clip) -> str:
-    return f"{split_folder(clip).title()}Dataset_per_sq/{clip.name}"
+    return f"{_known_split(clip).title()}Dataset_per_sq/{clip.name}"

@@ -1,5 +1,6 @@
 """What the readers of annotation files share."""
 
+import os
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -12,6 +13,8 @@ from vcod.datasets.model import Clip, Sample
 from vcod.datasets.pairing import frame_number
 from vcod.errors import VcodError
 from vcod.masks import MAX_ID, VOID, Box
+from vcod.media.limits import check_stated_size
+from vcod.media.names import as_on_disk, composed
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -33,15 +36,16 @@ class ListedFrame:
     entries: list[Entry]
 
     def to_sample(self, source: Path) -> Sample:
+        check_stated_size(*self.size, source)
         shapes = tuple((i, geometry) for i, _, geometry in self.entries if not isinstance(geometry, Box))
         boxes = {i: geometry for i, _, geometry in self.entries if isinstance(geometry, Box)}
         if shapes and boxes.keys() - dict(shapes).keys():
             raise VcodError(
-                f"{source}: frame {self.name} has masks for some objects and only boxes for others"
+                f"{source}: frame {self.name!r} has masks for some objects and only boxes for others"
             )
         has_mask = bool(shapes) or not boxes
         return Sample(
-            self.name,
+            composed(self.name),
             self.image,
             Shapes(source, self.size, shapes) if has_mask else None,
             None if has_mask else boxes,
@@ -110,5 +114,7 @@ def stays_inside(path: PurePosixPath) -> bool:
 
 def find_image(folder: Path, path: PurePosixPath, part: str = "") -> Path | None:
     """The image that an annotation file names, in the usual places. `part` is a folder such as `val2017`."""
-    places = (folder / kind / below / path for below in (part, "") for kind in ("", "images", "JPEGImages"))
-    return next(filter(Path.is_file, places), None) if stays_inside(path) else None
+    homes = (PurePosixPath(kind, below) for below in (part, "") for kind in ("", "images", "JPEGImages"))
+    places = (as_on_disk(folder, home / path) for home in homes)
+    # Unlike `Path.is_file`, this says no to a name that is too long for the disk.
+    return next(filter(os.path.isfile, places), None) if stays_inside(path) else None

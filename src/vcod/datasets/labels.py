@@ -11,7 +11,6 @@ from vcod import masks
 from vcod.arrays import Mask
 from vcod.errors import VcodError
 from vcod.masks import Encoding, Instances
-from vcod.masks.limits import check_size
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +44,8 @@ class MaskAndInstances:
         if mask.shape != instances.shape:
             raise VcodError(f"{self.instances.path}: its size differs from that of {self.path}")
         owned = masks.foreground(instances)
+        if np.array_equal(mask, owned):
+            return instances
         if not owned.any():
             instances = np.where(mask, np.uint8(1), instances)
         elif (mask & ~owned).any():
@@ -76,10 +77,11 @@ class Shapes:
 
     def read_instances(self) -> Instances:
         try:
-            check_size(*self.size)
             instances = np.zeros(self.size, np.uint8)
             for object_id, shape in self.shapes:
-                instances[shape.draw(*self.size)] = object_id
+                mask = shape.draw(*self.size)
+                if box := masks.bounding_box(mask):
+                    instances[box.window][mask[box.window]] = object_id
         except VcodError as error:
             raise VcodError(f"{self.path}: {error}") from error
         return instances

@@ -3,6 +3,7 @@
 Opening a data set only lists it: pixels are read when a sample is asked for them.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -21,6 +22,9 @@ VOCABULARIES: Mapping[str, tuple[str, ...]] = {
 }
 """MSVCOD's terms. They are defaults: a clip may use any other."""
 
+MAX_NAME_BYTES = 251
+"""Disks allow 255, and a frame's files add a suffix."""
+_NOT_IN_NAMES = re.compile(r"[/\\\x00-\x1f]")
 _ASPECT_TOLERANCE = 0.02
 
 
@@ -100,7 +104,8 @@ class Clip:
     """Where the clip was found."""
 
     def __post_init__(self) -> None:
-        _check_names([frame.name for frame in self.frames], f"frame of clip {self.name!r}")
+        _check_names([frame.name for frame in self.frames], f"frame of {self.folder or self.name}")
+        _check_names([self.name], f"clip of {self.folder.parent if self.folder else 'a data set'}")
 
     @property
     def split(self) -> str | None:
@@ -145,7 +150,9 @@ class Dataset:
 def _check_names(names: list[str], kind: str) -> None:
     """Names become the paths of outputs, which must neither collide nor leave their folder."""
     for name, count in Counter(names).items():
-        if name in ("", ".", "..") or not set(name).isdisjoint("/\\\0"):
+        if name in ("", ".", "..") or _NOT_IN_NAMES.search(name):
             raise VcodError(f"{name!r} cannot name a {kind}, as it is not a plain file name")
+        if len(name.encode(errors="replace")) > MAX_NAME_BYTES:
+            raise VcodError(f"{name[:40]!r}… cannot name a {kind}, as it is over {MAX_NAME_BYTES} bytes long")
         if count > 1:
             raise VcodError(f"more than one {kind} is named {name!r}")

@@ -15,7 +15,8 @@ from vcod.datasets.layouts import coco, cvat, davis, folders, moca_boxes, mots, 
 from vcod.datasets.model import Clip, Dataset
 from vcod.errors import VcodError
 from vcod.files import PathLike
-from vcod.media.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_entries, natural_key
+from vcod.media.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_folders, natural_key, suffixes_in
+from vcod.media.names import composed
 
 _LAYOUTS = (project, msvcod, davis, moca_boxes, folders, ytvis, coco, yolo, mots, cvat)
 """In the order in which they are tried."""
@@ -52,14 +53,10 @@ def open_dataset(path: PathLike, attributes: PathLike | None = None, *, unapprov
                 f"{path}: the masks of this data set are in {preferred}; move one of the two away"
             )
         root = root.parent
-    clips, layouts = [], set()
-    for folder, layout, split in _search(root, _split_above(root)):
-        if layout is None:
-            continue
-        found = project.read(folder, unapproved) if layout is project else layout.read(folder)
-        for clip in map(with_usual_terms, found):
-            clips.append(replace(clip, attributes={"split": split, **clip.attributes}) if split else clip)
-            layouts.add(layout.__name__.rpartition(".")[2])
+    found = list(_read(root, unapproved))
+    if not found and (top := davis.top_folder(root)):
+        found, root = [("davis", with_usual_terms(clip)) for clip in davis.read(top, root)], top
+    clips, layouts = [clip for _, clip in found], {layout for layout, _ in found}
     if not clips:
         raise VcodError(
             f"{path}: no data set found. Expected masks in a folder named GT, with any images in Imgs,"
@@ -73,18 +70,28 @@ def open_dataset(path: PathLike, attributes: PathLike | None = None, *, unapprov
     return with_attributes(dataset, Path(attributes)) if attributes else dataset
 
 
+def _read(root: Path, unapproved: bool) -> Iterator[tuple[str, Clip]]:
+    """Each clip at or below `root`, with the name of its layout."""
+    for folder, layout, split in _search(root, _split_above(root)):
+        if layout is None:
+            continue
+        found = project.read(folder, unapproved) if layout is project else layout.read(folder)
+        for clip in map(with_usual_terms, found):
+            placed = replace(clip, attributes={"split": split, **clip.attributes}) if split else clip
+            yield layout.__name__.rpartition(".")[2], placed
+
+
 def _search(folder: Path, split: str | None, depth: int = 0) -> Iterator[_Found]:
     split = split_of(folder) or split
     layout = next((layout for layout in _LAYOUTS if layout.matches(folder)), None)
-    entries = list_entries(folder)
     # Pictures at the top of a data set are its teasers.
     footage = VIDEO_SUFFIXES - {".gif"} if layout or not depth else VIDEO_SUFFIXES | IMAGE_SUFFIXES
-    if any(entry.suffix.lower() in footage for entry in entries):
+    if footage & suffixes_in(folder):
         yield _Found(folder, None, split)
     if layout:
         yield _Found(folder, layout, split)
         return
-    for child in filter(Path.is_dir, entries if depth < _MAX_DEPTH else []):
+    for child in list_folders(folder) if depth < _MAX_DEPTH else []:
         yield from _search(child, split, depth + 1)
 
 
@@ -97,13 +104,13 @@ def _split_above(root: Path) -> str | None:
 def _named_apart(clips: list[Clip], root: Path) -> tuple[Clip, ...]:
     """Add parent folders to names that collide, even if only on a disk that ignores case."""
     parents = [list((clip.folder or root).relative_to(root).parts[:-1]) for clip in clips]
-    names = [clip.name for clip in clips]
+    names = [composed(clip.name) for clip in clips]
     for _ in range(_MAX_DEPTH + 1):
         alike = defaultdict(list)
         for index, name in enumerate(names):
             alike[name.casefold()].append(index)
         for index in (index for group in alike.values() if len(group) > 1 for index in group):
             if parents[index]:
-                names[index] = f"{parents[index].pop()}_{names[index]}"
+                names[index] = f"{composed(parents[index].pop())}_{names[index]}"
     renamed = (replace(clip, name=name) for clip, name in zip(clips, names, strict=True))
     return tuple(sorted(renamed, key=lambda clip: natural_key(clip.name)))

@@ -8,8 +8,8 @@ from pycocotools import mask as coco
 from vcod.arrays import Mask
 from vcod.errors import VcodError
 from vcod.masks import Box, decode_rle
-from vcod.masks.polygons import fill_rings
-from vcod.masks.rle import from_runs
+from vcod.masks.polygons import check_outline, fill_rings
+from vcod.masks.rle import from_column_runs, from_runs
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class CocoRle:
     def draw(self, height: int, width: int) -> Mask:
         if isinstance(self.counts, str):
             return decode_rle({"size": [height, width], "counts": self.counts})
-        return from_runs(self.counts, width, height).T
+        return from_column_runs(self.counts, height, width)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +31,12 @@ class CocoPolygons:
 
     def draw(self, height: int, width: int) -> Mask:
         reach = 2 * max(height, width)  # pycocotools spends memory on the whole perimeter, seen or not.
-        rings = [np.clip(ring, -reach, reach).tolist() for ring in self.rings if len(ring) >= 6]
+        rings = [np.clip(ring, -reach, reach) for ring in self.rings if len(ring) >= 6]
         if not rings:
             return np.zeros((height, width), np.bool_)
-        merged = coco.merge(coco.frPyObjects(rings, height, width))
+        steps = ((ring - np.roll(ring, 2)).reshape(-1, 2) for ring in rings)
+        check_outline(sum(np.abs(step).max(axis=1).sum() for step in steps))
+        merged = coco.merge(coco.frPyObjects([ring.tolist() for ring in rings], height, width))
         return CocoRle(merged["counts"].decode("ascii")).draw(height, width)
 
 

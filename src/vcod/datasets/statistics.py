@@ -129,7 +129,8 @@ def _measure_frame(frame: Sample, with_match: bool) -> FrameMeasures:
         return FrameMeasures(tuple(boxes), size, None, None)
     instances = frame.read_instances()
     mask = masks.foreground(instances)
-    elongations = {object_id: _elongation(shape) for object_id, shape in masks.objects(instances)}
+    boxes = masks.object_boxes(instances)
+    elongations = {i: _elongation(instances[box.window] == i) for i, box in boxes.items()}
     match = None
     if with_match and frame.image and elongations:
         pixels = read_image(frame.image)

@@ -1,23 +1,45 @@
-"""Reading many frames at once."""
+"""Working on many frames at once."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+import numpy as np
 
 from vcod.progress import Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_BATCH = 64
+_MAX_THREADS = 8
+"""Decoding and filtering release the interpreter's lock. More threads would only queue for it."""
+
+
+def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map` on all cores, with so few items under way that memory stays flat and Ctrl-C is prompt."""
+    # Once it has freed a block this big, glibc keeps each frame's memory for the next, where it would hand it
+    # back and fault it in again. That saves a tenth of the time, and the block's pages are never touched.
+    np.empty(30 << 20, np.uint8)
+    threads = min(os.cpu_count() or 1, _MAX_THREADS)
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > 4 * threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def with_progress(items: Iterable[Item], task: str, total: int, progress: Progress) -> Iterator[Item]:
+    progress(task, 0, total)
+    for done, item in enumerate(items, start=1):
+        progress(task, done, total)
+        yield item
 
 
 def in_parallel(
-    work: Callable[[Item], Result], items: Sequence[Item], task: str, progress: Progress
+    work: Callable[[Item], Result], items: list[Item], task: str, progress: Progress
 ) -> Iterator[Result]:
-    """Results in order. Threads suffice, as decoders release the GIL; batches keep Ctrl-C prompt."""
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        for start in range(0, len(items), _BATCH):
-            progress(task, start, len(items))
-            yield from pool.map(work, items[start : start + _BATCH])
+    return with_progress(in_order(work, items), task, len(items), progress)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from vcod.datasets.model import Clip, Sample
 from vcod.errors import VcodError
+from vcod.media.names import composed
 
 _log = logging.getLogger(__name__)
 
@@ -77,17 +78,19 @@ def _list_pictures(root: Path) -> dict[Path, dict[str, str]]:
             if name[0] != "." and (suffix := name[name.rfind(".") :].lower()) in _SUFFIXES
         ]
         if ranked:
-            listing[folder] = {name.rpartition(".")[0]: name for _, name in sorted(ranked, reverse=True)}
+            listing[folder] = {
+                composed(name.rpartition(".")[0]): name for _, name in sorted(ranked, reverse=True)
+            }
     return listing
 
 
 def _parts(folder: Path) -> tuple[str, ...]:
-    return Path(os.path.abspath(folder)).parts  # noqa: PTH100 (resolving a link would lose its name)
+    return Path(composed(os.path.abspath(folder))).parts  # noqa: PTH100 (resolving a link would lose its name)
 
 
 def _aliases(clip: Clip) -> list[tuple[str, ...]]:
     """The paths by which a method may know a clip: our name for it, then the ends of its own path."""
-    stored = clip.folder.parts if clip.folder else ()
+    stored = _parts(clip.folder) if clip.folder else ()
     ends = [stored[-length:] for length in (3, 2, 1) if stored]
     # Given several Imgs folders, `vcod detect` tells them apart by their parents.
     return list(dict.fromkeys([(clip.name,), *ends, (f"{clip.name}_Imgs",)]))
@@ -139,7 +142,7 @@ def _match(clip: Clip, names: Mapping[str, str]) -> dict[str, str]:
     matches = {frame.name: names[frame.name] for frame in clip.frames if frame.name in names}
     if matches:
         return matches
-    mask_stems = {frame.name: frame.labels.path.stem for frame in clip.frames if frame.labels}
+    mask_stems = {frame.name: composed(frame.labels.path.stem) for frame in clip.frames if frame.labels}
     matches = {frame: names[stem] for frame, stem in _unshared(mask_stems).items() if stem in names}
     if matches or clip.stills:
         return matches

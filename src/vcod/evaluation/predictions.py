@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, TypeAlias
 
-import av
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from vcod.arrays import Probability
 from vcod.errors import VcodError
 from vcod.evaluation.frame import as_probability
 from vcod.masks import foreground, read_instances
-from vcod.media.images import open_image
+from vcod.media.images import decode_grey_png, open_image
 
 _log = logging.getLogger(__name__)
 
@@ -55,6 +55,7 @@ class Run:
         self._peaks: set[int] = set()
         self._surveys: dict[tuple[int, int], bool] = {}
         self._surveying = Lock()
+        self._is_from_detect = cache(_is_from_detect)
 
     def read(self, path: Path) -> Predicted:
         pixels, holds_ids = _decode(path)
@@ -67,7 +68,7 @@ class Run:
             peak = int(pixels.max())
         if self._are_labels(path, peak):
             return Predicted(np.where(pixels == 255, np.uint8(1), pixels), holds_ids=True)
-        if self._values == "auto" and not _is_from_detect(path):
+        if self._values == "auto" and not self._is_from_detect(path.parent):
             self._peaks.add(peak)
         return Predicted(pixels, holds_ids=False)
 
@@ -94,7 +95,9 @@ class Run:
         if self._values != "auto":
             return self._values == "labels"
         is_dark = 0 < peak <= _MAX_GUESSED_LABEL
-        return is_dark and not _is_from_detect(path) and not self._any_file_holds(_MAX_GUESSED_LABEL + 1, 254)
+        return is_dark and not (
+            self._is_from_detect(path.parent) or self._any_file_holds(_MAX_GUESSED_LABEL + 1, 254)
+        )
 
     def _any_file_holds(self, least: int, greatest: int) -> bool:
         """Whether a grey in this range occurs anywhere in the run. The search stops at the first."""
@@ -108,20 +111,23 @@ class Run:
             return self._surveys[least, greatest]
 
 
-def _is_from_detect(path: Path) -> bool:
+def _is_from_detect(folder: Path) -> bool:
     """`vcod detect` writes `<clip>.jsonl` beside `<clip>/`, and its greys are always probabilities."""
-    return Path(f"{path.parent.resolve()}.jsonl").is_file()
+    return Path(f"{folder.resolve()}.jsonl").is_file()
 
 
 def _decode(path: Path) -> tuple[NDArray[Any], bool]:
     """Greys as uint8 or uint16, or else ids; and whether they are ids."""
     with open_image(path) as image:
         if (image.format, image.mode) == ("PNG", "L"):
-            return _decode_grey_png(path), False
+            return decode_grey_png(path), False
         if image.mode == "L":
             return np.asarray(image), False
         if image.mode == "F":
-            return as_probability(np.asarray(image)), False
+            try:
+                return as_probability(np.asarray(image)), False
+            except VcodError as error:
+                raise VcodError(f"{path}: {error}") from error
         if image.mode.startswith("I"):
             return np.asarray(image).astype(np.uint16), False
         if image.mode == "P" and not _has_grey_palette(image):
@@ -133,15 +139,6 @@ def _decode(path: Path) -> tuple[NDArray[Any], bool]:
         if image.getcolors(_MAX_MASK_COLOURS) is None:
             raise VcodError(f"{path}: a colour picture, not a mask or a grey probability map")
     return read_instances(path), True
-
-
-def _decode_grey_png(path: Path) -> NDArray[Any]:
-    """The usual case, and a third of the time that scoring takes. FFmpeg is quicker than Pillow or OpenCV."""
-    decoder = av.CodecContext.create("png", "r")
-    decoder.thread_count = 1
-    decoder.options = {"err_detect": "crccheck+explode"}
-    (frame,) = decoder.decode(av.Packet(path.read_bytes()))
-    return frame.to_ndarray(format="gray")
 
 
 def _has_grey_palette(image: Image.Image) -> bool:

@@ -1,15 +1,11 @@
 """Scoring every run in one pass over the ground truth, on all cores."""
 
 import logging
-import os
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from vcod.datasets.model import Sample
+from vcod.datasets.workers import in_order, with_progress
 from vcod.evaluation.boxes import score_boxes
 from vcod.evaluation.frame import FrameScores, MaskScorer
 from vcod.evaluation.predictions import Run
@@ -21,9 +17,6 @@ from vcod.media.images import image_size
 from vcod.progress import Progress, silent
 
 _log = logging.getLogger(__name__)
-
-_MAX_THREADS = 8
-"""Decoding and filtering release the interpreter's lock. More threads would only queue for it."""
 
 _Scores: TypeAlias = dict[int | None, list[FrameScores]]
 """By object, one for each run."""
@@ -42,12 +35,11 @@ def score_runs(
 ) -> list[ScoreSheet]:
     """A sheet for each run, all with the same rows."""
     sheets = [ScoreSheet(protocol.averaging) for _ in runs]
-    total = selection.frame_count
-    for done, (job, scores) in enumerate(_in_parallel(_jobs(selection, runs, protocol), runs, protocol), 1):
+    scored = in_order(lambda job: (job, _score(job, runs, protocol)), _jobs(selection, runs, protocol))
+    for job, scores in with_progress(scored, "Scoring", selection.frame_count, progress):
         for object_id, of_runs in scores.items():
             for sheet, frame_scores in zip(sheets, of_runs, strict=True):
                 sheet.add(job.clip, job.sample.name, frame_scores, object_id)
-        progress("Scoring", done, total)
     for run in runs:
         run.warn_if_faint()
     return sheets
@@ -57,7 +49,8 @@ def _jobs(selection: Selection, runs: Sequence[Run], protocol: Protocol) -> Iter
     for clip in selection.clips:
         ids: Sequence[int | None] = [None]
         if protocol.averaging == "objects" and not clip.stills:
-            present = {each for frame in clip.labelled_frames for each in object_ids(frame.read_instances())}
+            shown = in_order(lambda frame: object_ids(frame.read_instances()), clip.labelled_frames)
+            present = {object_id for of_frame in shown for object_id in of_frame}
             if len(present) > 1:
                 if plain := next((run for run in runs if not run.holds_ids(clip.name)), None):
                     _log.warning("%s has no object ids, so %s's objects count as one.", plain.root, clip.name)
@@ -65,24 +58,6 @@ def _jobs(selection: Selection, runs: Sequence[Run], protocol: Protocol) -> Iter
                     ids = sorted(present)
         for position, sample in enumerate(selection.frames[clip.name]):
             yield _Job(clip.name, position, sample, ids)
-
-
-def _in_parallel(
-    jobs: Iterator[_Job], runs: Sequence[Run], protocol: Protocol
-) -> Iterator[tuple[_Job, _Scores]]:
-    """In order, with only a few frames under way at a time."""
-    # Once it has freed a block this big, glibc keeps each frame's memory for the next, where it would hand it
-    # back and fault it in again. That saves a tenth of the time, and the block's pages are never touched.
-    np.empty(24 << 20, np.uint8)
-    threads = min(os.cpu_count() or 1, _MAX_THREADS)
-    pending: deque[tuple[_Job, Future[_Scores]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for job in jobs:
-            pending.append((job, pool.submit(_score, job, runs, protocol)))
-            if len(pending) > 4 * threads:
-                oldest, future = pending.popleft()
-                yield oldest, future.result()
-        yield from ((job, future.result()) for job, future in pending)
 
 
 def _score(job: _Job, runs: Sequence[Run], protocol: Protocol) -> _Scores:

@@ -1,7 +1,6 @@
 """The report of `vcod dataset stats`: a page, its figures, and the same numbers as JSON and CSV."""
 
 import json
-import warnings
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -108,8 +107,7 @@ def _write_figures(statistics: Statistics, folder: Path) -> list[str]:
         plots["scale"] = dataset_plots.scale_distribution
     if any(clip.match is not None for clip in statistics.clips):
         plots["match"] = dataset_plots.surround_matches
-    with paper_style(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The page's tables still show such names.
+    with paper_style():
         for stem, plot in plots.items():
             save_figure(plot(statistics), folder / stem)
     return list(plots)

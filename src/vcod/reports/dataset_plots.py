@@ -12,7 +12,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, Percent
 from vcod.datasets.coverage import GOOD_MATCH
 from vcod.datasets.statistics import NOT_RECORDED, Statistics
 from vcod.reports.dataset_words import draw_word_cloud, subject_words
-from vcod.reports.plots import COLOURS, PAGE_INCHES, new_figure
+from vcod.reports.plots import COLOURS, PAGE_INCHES, new_figure, shortened
 
 _UNKNOWN_COLOUR = "#b8bcc0"
 _FILLS = (*COLOURS[:6], "#7a5195", "#8c6d31", "#3d5a5b")
@@ -31,10 +31,6 @@ def _colours(terms: list[str]) -> dict[str, str]:
     return {
         term: _UNKNOWN_COLOUR if term == NOT_RECORDED else fill for term, fill in zip(terms, cycle(_FILLS))
     }
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= 24 else f"{text[:11]}…{text[-12:]}"
 
 
 def composition(statistics: Statistics) -> Figure:
@@ -65,9 +61,9 @@ def _category_shares(axes: Axes, statistics: Statistics) -> None:
     ]
     margin = max(0.5, (5 - len(scenes)) / 2)  # One scene is a bar, not a wall.
     axes.set(xlim=(0, 1), ylim=(len(scenes) - 1 + margin, -margin), xlabel="Share of clips")
-    axes.set_yticks(range(len(scenes)), list(map(_short, scenes)))
+    axes.set_yticks(range(len(scenes)), list(map(shortened, scenes)))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(bars, map(_short, colours), bbox_to_anchor=(0.4, -0.2), ncols=2, **_BELOW)
+    axes.legend(bars, map(shortened, colours), bbox_to_anchor=(0.4, -0.2), ncols=2, **_BELOW)
 
 
 def _scene_rings(axes: Axes, statistics: Statistics) -> None:
@@ -93,7 +89,7 @@ def _scene_rings(axes: Axes, statistics: Statistics) -> None:
             )
     axes.text(0, 0, "inner: clips\nouter: frames", ha="center", va="center", fontsize=6)
     axes.legend(
-        axes.patches[: len(colours)], map(_short, colours), bbox_to_anchor=(0.5, 0), ncols=2, **_BELOW
+        axes.patches[: len(colours)], map(shortened, colours), bbox_to_anchor=(0.5, 0), ncols=2, **_BELOW
     )
 
 
@@ -113,7 +109,7 @@ def scale_distribution(statistics: Statistics) -> Figure:
         ranges = [min(clip.sizes) for clip in clips], [max(clip.sizes) for clip in clips]
         scatter.vlines(lengths, *ranges, color=colour, alpha=0.3, linewidth=0.8)
         means = np.array([clip.size for clip in clips])
-        marks[_short(split)] = scatter.scatter(
+        marks[shortened(split)] = scatter.scatter(
             lengths, means, 18, colour, edgecolors="white", linewidths=0.4, zorder=3
         )
         by_split.append([size for clip in clips for size in clip.sizes])
@@ -148,7 +144,7 @@ def surround_matches(statistics: Statistics) -> Figure:
     axes = figure.subplots()
     if named:
         axes.barh(range(len(scored)), matches, 0.7, color=[_FILLS[match < GOOD_MATCH] for match in matches])
-        axes.set_yticks(range(len(scored)), [_short(clip.name) for _, clip in scored], fontsize=7)
+        axes.set_yticks(range(len(scored)), [shortened(clip.name) for _, clip in scored], fontsize=7)
         axes.set_ylim(-0.7, len(scored) - 0.3)
     else:
         counts, edges = np.histogram(matches, 40, (0, 1))

@@ -1,6 +1,5 @@
 """The HTML report of an evaluation, with its figures and tables as files beside it."""
 
-import warnings
 from base64 import b64encode
 from io import BytesIO
 from pathlib import Path
@@ -32,8 +31,7 @@ def write_report(folder: Path, evaluation: Evaluation) -> None:
         save_figure(figure, folder / _ASSETS / name)
         return _ASSETS / name
 
-    with paper_style(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The tables still show such names in full.
+    with paper_style():
         curves = saved("curves", eval_plots.curves_figure(evaluation))
         grid = saved("comparison", eval_pictures.grid_figure(evaluation))
         attributes = [

@@ -15,8 +15,7 @@ from vcod.evaluation.predictions import Run
 from vcod.evaluation.results import Evaluation, MethodResult
 from vcod.evaluation.sheet import Row, group
 from vcod.media.images import read_image
-from vcod.reports.eval_plots import shortened
-from vcod.reports.plots import PAGE_INCHES, new_figure
+from vcod.reports.plots import PAGE_INCHES, new_figure, shortened
 
 GRID_ROWS = 8
 WORST_FRAMES = 4

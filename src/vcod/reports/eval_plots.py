@@ -10,7 +10,7 @@ from vcod.evaluation.frame import CURVES
 from vcod.evaluation.measures import LABELS
 from vcod.evaluation.results import Evaluation
 from vcod.evaluation.thresholds import THRESHOLDS
-from vcod.reports.plots import COLOURS, PAGE_INCHES, new_figure
+from vcod.reports.plots import COLOURS, PAGE_INCHES, new_figure, shortened
 
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "osD^vP*X"
@@ -66,11 +66,6 @@ def attribute_figure(evaluation: Evaluation, attribute: str) -> Figure:
     return figure
 
 
-def shortened(name: str, limit: int = 28) -> str:
-    """Cut in the middle, since names often differ only at their ends."""
-    return name if len(name) <= limit else f"{name[: limit // 2]}…{name[-(limit // 2 - 1) :]}"
-
-
 def _colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
@@ -80,5 +75,5 @@ def _legend_inches(evaluation: Evaluation) -> float:
 
 
 def _add_legend(figure: Figure, handles: Sequence[Artist], evaluation: Evaluation) -> None:
-    names = [shortened(name, 24) for name in evaluation.methods]
+    names = [shortened(name) for name in evaluation.methods]
     figure.legend(list(handles), names, loc="outside upper center", ncols=_LEGEND_COLUMNS)

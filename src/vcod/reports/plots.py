@@ -6,7 +6,9 @@ with paper_style():
     save_figure(figure, folder / "curve")  # curve.svg for the page and curve.pdf for LaTeX
 """
 
-from contextlib import AbstractContextManager
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib
@@ -23,9 +25,10 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 """After Okabe and Ito, whose palette stays distinct under the common kinds of colour blindness."""
 
 
-def paper_style() -> AbstractContextManager[None]:
+@contextmanager
+def paper_style() -> Iterator[None]:
     """Make and save figures inside this block. A notebook's own settings return after it."""
-    return matplotlib.rc_context(
+    style = matplotlib.rc_context(
         {
             "font.family": "sans-serif",
             "font.size": 8,
@@ -48,6 +51,9 @@ def paper_style() -> AbstractContextManager[None]:
             "svg.hashsalt": "vcod",  # The same data gives the same file.
         }
     )
+    with style, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The SVG and the tables still show such names.
+        yield
 
 
 def new_figure(width_inches: float = COLUMN_INCHES, height_inches: float = 2.4) -> Figure:
@@ -60,3 +66,8 @@ def save_figure(figure: Figure, stem: Path) -> None:
     for suffix, undated in ((".svg", {"Date": None}), (".pdf", {"CreationDate": None})):
         with replacing(stem.with_name(stem.name + suffix)) as partial:
             figure.savefig(partial, dpi=300, metadata=undated)
+
+
+def shortened(name: str, limit: int = 24) -> str:
+    """Cut in the middle, since names often differ only at their ends."""
+    return name if len(name) <= limit else f"{name[: limit // 2]}…{name[-(limit // 2 - 1) :]}"

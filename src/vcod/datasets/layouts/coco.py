@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from vcod.datasets.conventions import split_named
-from vcod.datasets.exporting import Export, read_contents
+from vcod.datasets.exporting import Export
+from vcod.datasets.fields import CheckedBox, FrameNumber, Seconds
 from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids, find_image, relative_path
 from vcod.datasets.layouts import coco_records as records
 from vcod.datasets.model import Clip, Sample
 from vcod.datasets.text import parsing, read_text
-from vcod.masks import Box
 from vcod.media.listing import natural_key
+from vcod.media.names import composed
 
 
 class _Image(records.Record):
@@ -22,15 +24,15 @@ class _Image(records.Record):
     height: int
     width: int
     video_id: int | None = None
-    frame_number: int | None = None
-    time_seconds: float | None = None
+    frame_number: FrameNumber | None = None
+    time_seconds: Seconds | None = None
 
 
 class _Annotation(records.Record):
     image_id: int | str
     category_id: int
     segmentation: records.Segmentation = None
-    bbox: Box | None = None
+    bbox: CheckedBox | None = None
     instance_id: int | None = None
 
 
@@ -61,6 +63,7 @@ def _read_part(folder: Path, part: str, path: Path) -> Iterator[Clip]:
     split = split_named(part)
     with parsing(path):
         file = _File.model_validate_json(read_text(path))
+        records.check_distinct((image.id for image in file.images), "images")
         videos: dict[int | None, records.Video] = {video.id: video for video in file.videos}
         annotations: dict[int | str, list[_Annotation]] = {image.id: [] for image in file.images}
         for annotation in file.annotations:
@@ -69,7 +72,7 @@ def _read_part(folder: Path, part: str, path: Path) -> Iterator[Clip]:
             annotations[annotation.image_id].append(annotation)
         by_folder: dict[PurePosixPath, list[_Image]] = defaultdict(list)
         for image in file.images:
-            by_folder[relative_path(image.file_name).parent].append(image)
+            by_folder[relative_path(composed(image.file_name)).parent].append(image)
         for home, images in by_folder.items():
             frames = [_sample(image, annotations[image.id], file.classes, path, part) for image in images]
             video = videos.get(images[0].video_id, records.Video(id=0))
@@ -101,11 +104,12 @@ def write(export: Export) -> None:
     annotations: list[dict[str, Any]] = []
     for video_id, clip in enumerate(export.clips, start=1):
         videos.append(records.video_record(video_id, clip))
-        for frame in export.each(clip.annotated_frames):
-            height, width, found = read_contents(clip, frame)
+        frames = clip.annotated_frames
+        written = export.map(partial(records.write_frame, images="images"), clip, frames)
+        for frame, (file_name, height, width, objects) in zip(frames, written, strict=True):
             image = _Image(
                 id=len(images) + 1,
-                file_name=export.copy_image(frame, f"images/{clip.name}"),
+                file_name=file_name,
                 height=height,
                 width=width,
                 video_id=video_id,
@@ -113,14 +117,13 @@ def write(export: Export) -> None:
                 time_seconds=frame.time_seconds,
             )
             images.append(image.model_dump(exclude_defaults=True))
-            for annotation in found:
-                segmentation, area, box = records.describe(annotation)
+            for (object_id, category), (segmentation, area, box) in objects.items():
                 annotations.append(
                     {
                         "id": len(annotations) + 1,
                         "image_id": image.id,
-                        "category_id": export.class_index(annotation.category) + 1,
-                        "instance_id": annotation.object_id,
+                        "category_id": export.class_index(category) + 1,
+                        "instance_id": object_id,
                         "segmentation": segmentation or [],
                         "area": area,
                         "bbox": box,

@@ -1,17 +1,21 @@
 """The records that COCO and YouTube-VIS have in common."""
 
 import json
+from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from vcod.datasets.exporting import Annotation, Export
+from vcod.datasets.exporting import Annotation, Export, read_contents
+from vcod.datasets.fields import Coordinate
 from vcod.datasets.labels import Shape
-from vcod.datasets.model import Clip
+from vcod.datasets.model import Clip, Sample
 from vcod.datasets.shapes import CocoPolygons, CocoRle
-from vcod.masks import Box, encode_rle
+from vcod.masks import Box, Rle, encode_rle
+from vcod.masks.rle import rle_area
 
 _FILE_NAMES = ("annotations.json", "instances.json", "_annotations.coco.json")
 
@@ -52,7 +56,9 @@ def _in_pairs(ring: tuple[float, ...]) -> tuple[float, ...]:
     return ring
 
 
-Segmentation: TypeAlias = _Rle | tuple[Annotated[tuple[float, ...], AfterValidator(_in_pairs)], ...] | None
+Segmentation: TypeAlias = (
+    _Rle | tuple[Annotated[tuple[Coordinate, ...], AfterValidator(_in_pairs)], ...] | None
+)
 
 
 def find_file(folder: Path, key: str) -> Path | None:
@@ -69,11 +75,38 @@ def geometry(segmentation: Segmentation, box: Box | None, size: tuple[int, int])
     return CocoPolygons(segmentation) if segmentation else box
 
 
-def describe(annotation: Annotation) -> tuple[object, float, list[float]]:
-    """Segmentation, area and box. Always RLE, since COCO's polygons cannot cut holes."""
-    if annotation.mask is None:
-        return None, annotation.box.area, list(annotation.box)
-    return encode_rle(annotation.mask), int(annotation.mask.sum()), list(annotation.box)
+def check_distinct(ids: Iterable[object], kind: str) -> None:
+    """Annotations find their image or video by its id, and would otherwise land on two."""
+    for shared, count in Counter(ids).most_common(1):
+        if count > 1:
+            raise ValueError(f"{count} {kind} have the id {shared!r}")
+
+
+class Description(NamedTuple):
+    segmentation: Rle | None
+    """Always RLE, since COCO's polygons cannot cut holes."""
+    area: float
+    box: list[float]
+
+
+class WrittenFrame(NamedTuple):
+    file_name: str
+    height: int
+    width: int
+    objects: dict[tuple[int, str], Description]
+    """By id and category."""
+
+
+def write_frame(export: Export, clip: Clip, frame: Sample, images: str) -> WrittenFrame:
+    """Copy the image into the clip's folder under `images`, and describe its objects."""
+    height, width, found = read_contents(clip, frame)
+    objects = {(item.object_id, item.category): _describe(item) for item in found}
+    return WrittenFrame(export.copy_image(frame, f"{images}/{clip.name}"), height, width, objects)
+
+
+def _describe(annotation: Annotation) -> Description:
+    rle = None if annotation.mask is None else encode_rle(annotation.mask)
+    return Description(rle, rle_area(rle) if rle else annotation.box.area, list(annotation.box))
 
 
 def video_record(video_id: int, clip: Clip) -> dict[str, Any]:
@@ -93,5 +126,4 @@ def write_file(export: Export, **tables: list[dict[str, Any]]) -> None:
         "categories": categories,
         **tables,
     }
-    with (export.folder / _FILE_NAMES[0]).open("w", encoding="ascii") as file:
-        json.dump(document, file)
+    (export.folder / _FILE_NAMES[0]).write_text(json.dumps(document), encoding="ascii")

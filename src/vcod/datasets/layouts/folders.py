@@ -9,9 +9,8 @@ from vcod.datasets.conventions import are_stills, holds_clips, sizes_differ, spl
 from vcod.datasets.exporting import Export, per_sq_folder
 from vcod.datasets.labels import MaskAndInstances, MaskFile
 from vcod.datasets.model import Clip, Sample
-from vcod.datasets.pairing import by_stem, frame_number, pair, subfolders
+from vcod.datasets.pairing import by_stem, frame_number, pair, pair_folders, subfolders
 from vcod.masks import Encoding, write_mask
-from vcod.media.listing import list_folders
 
 logger = logging.getLogger(__name__)
 
@@ -89,20 +88,21 @@ def _camouflaged_only(frames: tuple[Sample, ...], folder: Path) -> tuple[Sample,
 
 def _clips_below_kinds(folder: Path, images: Path | None, masks: Path) -> Iterator[Clip]:
     """SUN-SEG's order, `Frame/<case>/` and `GT/<case>/`."""
-    cases = {path.name for kind in (masks, images) if kind and kind.is_dir() for path in list_folders(kind)}
     is_subset = folder.name.lower() in ("seen", "unseen")
     attributes = {"subset": f"{folder.parent.name}/{folder.name}"} if is_subset else {}
-    for case in cases:
-        if frames := pair(images and images / case, masks / case):
-            yield Clip(case, frames, attributes=attributes, folder=folder / case)
+    for case, frames in pair_folders(images, masks):
+        yield Clip(case, frames, attributes=attributes, folder=folder / case)
 
 
 def write(export: Export) -> None:
     """As MoCA-Mask."""
     for clip in export.clips:
-        home = per_sq_folder(clip)
-        (export.folder / home / "GT").mkdir(parents=True)
-        for frame in export.each(clip.frames):
-            export.copy_image(frame, f"{home}/Imgs")
-            if frame.labelled:
-                write_mask(export.folder / home / "GT" / f"{frame.name}.png", frame.read_mask())
+        (export.folder / per_sq_folder(clip) / "GT").mkdir(parents=True)
+        export.map(_write_frame, clip, clip.frames)
+
+
+def _write_frame(export: Export, clip: Clip, frame: Sample) -> None:
+    home = per_sq_folder(clip)
+    export.copy_image(frame, f"{home}/Imgs")
+    if frame.labelled:
+        write_mask(export.folder / home / "GT" / f"{frame.name}.png", frame.read_mask())

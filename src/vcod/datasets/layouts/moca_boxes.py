@@ -6,19 +6,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from pydantic import FiniteFloat, TypeAdapter
-
+from vcod.datasets.fields import COORDINATES
 from vcod.datasets.importing import relative_path
 from vcod.datasets.model import Clip, Sample
-from vcod.datasets.pairing import by_stem, frame_number
+from vcod.datasets.pairing import by_stem, folders_by_name, frame_number
 from vcod.datasets.text import parsing, read_text
 from vcod.errors import VcodError
-from vcod.masks import Box
+from vcod.masks import MAX_ID, Box
 from vcod.media.listing import natural_key
+from vcod.media.names import composed
 
 _TABLE = "Annotations/annotations.csv"
 _RECTANGLE = 2
-_NUMBERS = TypeAdapter(list[FiniteFloat])
 _QUADRANT = Box(0, 0, float("inf"), float("inf"))
 
 
@@ -32,13 +31,19 @@ def read(folder: Path) -> Iterator[Clip]:
         boxes = clips[image.parent.name].setdefault(image.stem, {})
         if box:
             boxes[len(boxes) + 1] = box
+        if len(boxes) > MAX_ID:
+            raise VcodError(
+                f"{folder / _TABLE}: {image} has more than the {MAX_ID} boxes that a frame can hold"
+            )
+    image_folders = folders_by_name(folder / "JPEGImages")
     for name, drawn in clips.items():
-        images = by_stem(folder / "JPEGImages" / name)
+        images = by_stem(image_folders.get(name))
         frames = tuple(
             Sample(stem, images.get(stem), boxes=drawn.get(stem), number=frame_number(stem))
             for stem in sorted(images.keys() | drawn.keys(), key=natural_key)
         )
-        yield Clip(name, frames, folder=folder / name)
+        with parsing(folder / _TABLE):
+            yield Clip(name, frames, folder=folder / name)
 
 
 def _rows(path: Path) -> Iterator[tuple[PurePosixPath, Box | None]]:
@@ -58,12 +63,12 @@ def _rows(path: Path) -> Iterator[tuple[PurePosixPath, Box | None]]:
             file = json.loads(row["file_list"])[0] if row["file_list"].startswith('["') else row["file_list"]
             if not relative_path(file).parent.name:
                 raise ValueError(f"{file!r} is not a frame's path, /<clip>/<frame>.jpg")
-            yield relative_path(file), _box(row["spatial_coordinates"])
+            yield relative_path(composed(file)), _box(row["spatial_coordinates"])
 
 
 def _box(text: str) -> Box | None:
     """The part of the box that is right of and below the picture's corner."""
-    numbers = _NUMBERS.validate_json(text or "[]")
+    numbers = COORDINATES.validate_json(text or "[]")
     if not numbers:
         return None
     if len(numbers) != 5 or numbers[0] != _RECTANGLE:

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from vcod import masks
 from vcod.datasets.conventions import split_named
-from vcod.datasets.exporting import UNNAMED_CLASS, Export, split_folder
+from vcod.datasets.exporting import UNNAMED_CLASS, Export, named_split_folder
 from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids
 from vcod.datasets.model import Clip, Sample
 from vcod.datasets.pairing import by_stem, frame_number
 from vcod.datasets.shapes import CocoRle
 from vcod.datasets.text import parsing, read_text, write_lines
 from vcod.media.images import image_size
+from vcod.media.limits import MAX_FRAME_NUMBER
 from vcod.media.listing import list_entries, natural_key
+from vcod.media.names import as_on_disk
 
 _IDS_PER_CLASS = 1000
 _IGNORE_ID = 10_000
@@ -54,17 +56,21 @@ def read(folder: Path) -> Iterator[Clip]:
 
 
 def _samples(path: Path, classes: dict[int, str]) -> Iterator[Sample]:
-    lines = defaultdict(list)
+    lines: dict[int, list[_Line]] = defaultdict(list)
     for number, text in enumerate(read_text(path).splitlines(), start=1):
         if fields := text.split():
             with parsing(f"{path}, line {number}"):
                 if len(fields) != len(_Line._fields):
                     raise ValueError(f"expected `frame id class height width rle`, not {text[:40]!r}")
                 line = _Line._make([*map(int, fields[:-1]), fields[-1]])
+                if not 0 <= line.frame <= MAX_FRAME_NUMBER:
+                    raise ValueError(f"frame numbers run from 0 to {MAX_FRAME_NUMBER:,}, not {line.frame}")
+                if any((one.height, one.width) != (line.height, line.width) for one in lines[line.frame][:1]):
+                    raise ValueError(f"frame {line.frame} has another size on an earlier line")
             lines[line.frame].append(line)
     used = sorted({line.id for group in lines.values() for line in group} - {_IGNORE_ID})
     ids = assign_ids({key: key % _IDS_PER_CLASS for key in used}, path) | {_IGNORE_ID: masks.VOID}
-    files = by_stem(path.parent.with_name("images") / path.stem)
+    files = by_stem(as_on_disk(path.parent.with_name("images"), path.stem))
     images = {number: files[name] for name, number in _frame_ids(files).items()}
     for number in sorted(images.keys() | lines.keys()):
         image, found = images.get(number), lines[number]
@@ -84,29 +90,36 @@ def _samples(path: Path, classes: dict[int, str]) -> Iterator[Sample]:
 def write(export: Export) -> None:
     homes = set()
     for clip in export.clips:
-        home = split_folder(clip) or "all"
+        home = named_split_folder(clip)
         homes.add(home)
         frames = {frame.name: frame for frame in clip.labelled_frames}
         numbers = _frame_ids(frames)
         pictured = _frame_ids(name for name, frame in frames.items() if frame.image)
         if not pictured.items() <= numbers.items():  # A reader has only the images to number frames by.
             numbers = pictured
-        lines = []
-        for frame in export.each(frames[name] for name in sorted(numbers, key=numbers.__getitem__)):
-            export.copy_image(frame, f"{home}/images/{clip.name}")
-            lines += [" ".join(map(str, line)) for line in _lines(export, clip, frame, numbers[frame.name])]
+        kept = [frames[name] for name in sorted(numbers, key=numbers.__getitem__)]
+        lines = [
+            " ".join(map(str, _line(export, clip, frame, numbers[frame.name], object_id, rle)))
+            for frame, rles in zip(kept, export.map(_write_frame, clip, kept), strict=True)
+            for object_id, rle in rles.items()
+        ]
         write_lines(export.folder / home / "instances_txt" / f"{clip.name}.txt", lines)
     for home in homes:
         write_lines(export.folder / home / "labels.txt", export.classes)
 
 
-def _lines(export: Export, clip: Clip, frame: Sample, number: int) -> Iterator[_Line]:
+def _write_frame(export: Export, clip: Clip, frame: Sample) -> dict[int, masks.Rle]:
+    """Returns the mask of each object, and of any void."""
+    export.copy_image(frame, f"{named_split_folder(clip)}/images/{clip.name}")
     instances = frame.read_instances()
-    height, width = instances.shape
-    for object_id, mask in masks.objects(instances):
+    ids = masks.object_ids(instances) + [masks.VOID] * bool(instances.max() == masks.VOID)
+    return {object_id: masks.encode_rle(instances == object_id) for object_id in ids}
+
+
+def _line(export: Export, clip: Clip, frame: Sample, number: int, object_id: int, rle: masks.Rle) -> _Line:
+    key = _IGNORE_ID
+    if object_id != masks.VOID:
         class_number = export.class_index(clip.category_of(object_id, frame) or UNNAMED_CLASS) + 1
         key = class_number * _IDS_PER_CLASS + object_id
-        yield _Line(number, key, class_number, height, width, masks.encode_rle(mask)["counts"])
-    if (void := instances == masks.VOID).any():
-        rle = masks.encode_rle(void)["counts"]
-        yield _Line(number, _IGNORE_ID, _IGNORE_ID // _IDS_PER_CLASS, height, width, rle)
+    height, width = rle["size"]
+    return _Line(number, key, key // _IDS_PER_CLASS, height, width, rle["counts"])

@@ -1,6 +1,5 @@
 """Our own layout, for everything that MSVCOD records: MoCA-Mask's folders, instance masks and a manifest."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,11 +7,13 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from vcod.datasets.exporting import Export, per_sq_folder
+from vcod.datasets.fields import CheckedBox, FrameNumber, Seconds
 from vcod.datasets.importing import relative_path, stays_inside
 from vcod.datasets.labels import MaskAndInstances, MaskFile
 from vcod.datasets.model import VOCABULARIES, Clip, Labels, Sample
 from vcod.datasets.text import parsing, read_text
-from vcod.masks import MAX_ID, Box, Encoding, foreground, object_boxes, write_instances, write_mask
+from vcod.masks import MAX_ID, Encoding, foreground, object_boxes, write_instances, write_mask
+from vcod.media.names import as_on_disk, composed
 
 MANIFEST = "msvcod.json"
 VERSION = 1
@@ -21,6 +22,8 @@ VERSION = 1
 def _inside(text: str) -> str:
     if not stays_inside(relative_path(text)):
         raise ValueError("the path leaves the data set's folder")
+    if min(text, default=" ") < " ":
+        raise ValueError("the path holds a control character")
     return relative_path(text).as_posix()
 
 
@@ -38,9 +41,9 @@ class _Frame(_Record):
     image: _Path | None = None
     mask: _Path | None = None
     instances: _Path | None = None
-    number: int | None = None
-    time_seconds: float | None = None
-    boxes: dict[_ObjectId, Box] | None = None
+    number: FrameNumber | None = None
+    time_seconds: Seconds | None = None
+    boxes: dict[_ObjectId, CheckedBox] | None = None
     categories: dict[_ObjectId, str] = {}
 
 
@@ -51,10 +54,15 @@ class _Clip(_Record):
     frames: list[_Frame]
 
 
-class _Manifest(_Record):
+class _Header(BaseModel):
+    """Read first, since another version may have other keys."""
+
     format: Literal["msvcod"]
     version: int
     vocabularies: dict[str, tuple[str, ...]] = {}
+
+
+class _Manifest(_Record, _Header):
     clips: list[_Clip]
 
 
@@ -65,28 +73,31 @@ def matches(folder: Path) -> bool:
 def read(folder: Path) -> Iterator[Clip]:
     for clip in _load(folder).clips:
         frames = tuple(_sample(frame, folder) for frame in clip.frames)
-        yield Clip(clip.name, frames, clip.stills, clip.attributes, folder / clip.name)
+        with parsing(folder / MANIFEST):
+            yield Clip(clip.name, frames, clip.stills, clip.attributes, folder / clip.name)
 
 
 def read_vocabularies(folder: Path) -> dict[str, tuple[str, ...]]:
-    return _load(folder).vocabularies
+    return _Header.model_validate_json(read_text(folder / MANIFEST)).vocabularies
 
 
 def _load(folder: Path) -> _Manifest:
     with parsing(folder / MANIFEST):
-        document = json.loads(read_text(folder / MANIFEST))
-        if isinstance(document, dict) and document["version"] != VERSION:
-            raise ValueError(f"version {document['version']!r} is unknown: this vcod reads version {VERSION}")
-        return _Manifest.model_validate(document)
+        text = read_text(folder / MANIFEST)
+        if (version := _Header.model_validate_json(text).version) != VERSION:
+            raise ValueError(f"version {version} is unknown: this vcod reads version {VERSION}")
+        return _Manifest.model_validate_json(text)
 
 
 def _sample(frame: _Frame, folder: Path) -> Sample:
-    mask = MaskFile(folder / frame.mask) if frame.mask else None
-    instances = MaskFile(folder / frame.instances, Encoding.DAVIS) if frame.instances else None
+    mask = MaskFile(as_on_disk(folder, frame.mask)) if frame.mask else None
+    instances = MaskFile(as_on_disk(folder, frame.instances), Encoding.DAVIS) if frame.instances else None
     labels: Labels | None = MaskAndInstances(mask, instances) if mask and instances else mask or instances
-    image = folder / frame.image if frame.image else None
+    image = as_on_disk(folder, frame.image) if frame.image else None
     boxes = None if labels else frame.boxes  # Beside a mask, the boxes are only a summary of it.
-    return Sample(frame.name, image, labels, boxes, frame.number, frame.time_seconds, frame.categories)
+    return Sample(
+        composed(frame.name), image, labels, boxes, frame.number, frame.time_seconds, frame.categories
+    )
 
 
 def write(export: Export) -> None:
@@ -95,7 +106,7 @@ def write(export: Export) -> None:
             name=clip.name,
             stills=clip.stills,
             attributes=dict(clip.attributes),
-            frames=[_write_frame(export, frame, per_sq_folder(clip)) for frame in export.each(clip.frames)],
+            frames=export.map(_write_frame, clip, clip.frames),
         )
         for clip in export.clips
     ]
@@ -106,7 +117,8 @@ def write(export: Export) -> None:
     (export.folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
 
 
-def _write_frame(export: Export, frame: Sample, home: str) -> _Frame:
+def _write_frame(export: Export, clip: Clip, frame: Sample) -> _Frame:
+    home = per_sq_folder(clip)
     record = _Frame(
         name=frame.name,
         image=export.copy_image(frame, f"{home}/Imgs") if frame.image else None,

@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import Field
 
-from vcod.datasets.exporting import Export, read_contents
+from vcod.datasets.exporting import Export
+from vcod.datasets.fields import CheckedBox
 from vcod.datasets.importing import Entry, ListedFrame, assemble_clip, assign_ids, find_image, relative_path
 from vcod.datasets.layouts import coco_records as records
 from vcod.datasets.model import Clip, Sample
 from vcod.datasets.text import parsing, read_text
-from vcod.masks import Box
+from vcod.media.names import composed
+
+_IMAGES = "JPEGImages"
 
 
 class _Video(records.Video):
@@ -27,7 +31,7 @@ class _Track(records.Record):
     video_id: int
     category_id: int
     segmentations: list[records.Segmentation]
-    bboxes: tuple[Box | None, ...] = ()
+    bboxes: tuple[CheckedBox | None, ...] = ()
     instance_id: int | None = None
 
 
@@ -45,11 +49,15 @@ def read(folder: Path) -> Iterator[Clip]:
     assert path is not None
     with parsing(path):
         file = _File.model_validate_json(read_text(path))
-        tracks, parts = defaultdict(list), defaultdict(list)
+        records.check_distinct((video.id for video in file.videos), "videos")
+        tracks: dict[int, list[_Track]] = {video.id: [] for video in file.videos}
+        parts = defaultdict(list)
         for track in file.annotations:
+            if track.video_id not in tracks:
+                raise ValueError(f"an annotation is for video {track.video_id}, which is not listed")
             tracks[track.video_id].append(track)
         for video in file.videos:
-            parts[relative_path(video.file_names[0]).parent.name or str(video.id)].append(video)
+            parts[relative_path(composed(video.file_names[0])).parent.name or str(video.id)].append(video)
         for name, videos in parts.items():
             frames = [
                 frame for video in videos for frame in _samples(video, tracks[video.id], file.classes, path)
@@ -72,25 +80,19 @@ def _samples(video: _Video, tracks: list[_Track], classes: dict[int, str], path:
         yield listed.to_sample(path)
 
 
-class _Written(NamedTuple):
-    video_fields: dict[str, Any]
-    """What must be the same for all frames of a video."""
-    file_name: str
-    objects: dict[tuple[int, str], tuple[object, float, list[float]]]
-    """By id and category."""
-
-
 def write(export: Export) -> None:
     """A video has one size and lasting identities, so each still, and each change of size, starts another."""
     videos: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     for clip in export.clips:
-        written = (_write_frame(export, clip, frame) for frame in export.each(clip.annotated_frames))
-        for _, run in groupby(written, attrgetter("file_name" if clip.stills else "video_fields")):
+        written = export.map(partial(records.write_frame, images=_IMAGES), clip, clip.annotated_frames)
+        for _, run in groupby(
+            written, attrgetter("file_name") if clip.stills else attrgetter("height", "width")
+        ):
             frames = list(run)
-            shared = frames[0].video_fields | {"length": len(frames)}
+            shared = {"height": frames[0].height, "width": frames[0].width, "length": len(frames)}
             video = records.video_record(len(videos) + 1, clip) | shared
-            videos.append(video | {"file_names": [frame.file_name for frame in frames]})
+            videos.append(video | {"file_names": [f.file_name.removeprefix(f"{_IMAGES}/") for f in frames]})
             for key in sorted({key for frame in frames for key in frame.objects}):
                 entries = (frame.objects.get(key, (None, None, None)) for frame in frames)
                 columns = zip(("segmentations", "areas", "bboxes"), zip(*entries, strict=True), strict=True)
@@ -98,12 +100,3 @@ def write(export: Export) -> None:
                 header = {"id": len(annotations) + 1, "video_id": video["id"], "iscrowd": 0}
                 annotations.append(header | identity | shared | dict(columns))
     records.write_file(export, videos=videos, annotations=annotations)
-
-
-def _write_frame(export: Export, clip: Clip, frame: Sample) -> _Written:
-    height, width, found = read_contents(clip, frame)
-    return _Written(
-        {"height": height, "width": width},
-        export.copy_image(frame, f"JPEGImages/{clip.name}").removeprefix("JPEGImages/"),
-        {(item.object_id, item.category): records.describe(item) for item in found},
-    )
