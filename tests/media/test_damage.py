@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tests.media.footage import B_FRAMES, HEVC, packet_spans, stamp_of, write_video, zero
+from tests.media.footage import B_FRAMES, HEVC, add_silence, packet_spans, stamp_of, write_video, zero
 from vcod.errors import VcodError
-from vcod.media import decoding
+from vcod.media import decoding, timeline
 from vcod.media.video import VideoSource
 
 KINDS = {
@@ -17,6 +17,7 @@ KINDS = {
     "h264.ts": {"options": B_FRAMES | {"crf": "5"}},
     "h264.avi": {},
     "mjpeg.avi": {"codec": "mjpeg", "pix_fmt": "yuvj420p"},
+    "h264.flv": {},
 }
 
 
@@ -83,3 +84,43 @@ def test_a_broken_gif(tmp_path, harm):
     video = VideoSource(path)
     assert [stamp_of(frame.pixels) for frame in video.frames(None)][:8] == [*range(8)]
     assert len(video.losses) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.wmv", {"codec": "wmv2"}),
+        ("a.flv", {"codec": "flv", "prepare": lambda stream: add_silence(stream.container, 4)}),
+        ("a.ogv", {"codec": "libvpx"}),
+        ("a.mxf", {"codec": "mpeg2video"}),
+    ],
+)
+def test_an_early_end_is_told_from_a_true_one(tmp_path, name, options):
+    path = write_video(tmp_path / name, 100, rate=25, **options)
+    whole = VideoSource(path)
+    assert (len(list(whole.frames(None))), whole.losses) == (100, [])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    half = VideoSource(path)
+    assert len(list(half.frames(None))) < 100
+    assert "cut short" in half.losses[0] or "breaks off" in half.losses[0]
+
+
+@pytest.mark.parametrize("damaged", [5, 23, 45])
+def test_a_long_video_reads_as_if_it_had_been_surveyed_whole(path, monkeypatch, damaged):
+    def read(start):
+        video = VideoSource(path)
+        frames = [(f.number, f.time_seconds, stamp_of(f.pixels)) for f in video.frames(None, start=start)]
+        return frames, video.losses
+
+    zero(path, *packet_spans(path)[damaged])
+    expected = [read(start) for start in (0, 12, 40)]
+    monkeypatch.setattr(timeline, "_OPENING_FRAMES", 50)
+    assert [read(start) for start in (0, 12, 40)] == expected
+
+
+def test_losses_are_known_as_soon_as_they_are_passed(tmp_path):
+    path = write_video(tmp_path / "clip.mp4", 40)
+    zero(path, *packet_spans(path)[20])
+    video = VideoSource(path)
+    has_losses = {frame.number: bool(video.losses) for frame in video.frames(None)}
+    assert has_losses == {number: number > 20 for number in has_losses}

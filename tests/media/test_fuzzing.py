@@ -18,6 +18,8 @@ KINDS = {
     "a.avi": {"codec": "mpeg4"},
     "a.wmv": {"codec": "wmv2"},
     "a.mpg": {"codec": "mpeg2video"},
+    "a.ogv": {"codec": "libvpx"},
+    "a.mxf": {"codec": "mpeg2video"},
     "a.gif": {"codec": "gif", "pix_fmt": "rgb8"},
 }
 

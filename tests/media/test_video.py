@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.media.footage import HEVC, add_silence, stamp_of, stamped, write_video
 from vcod.errors import VcodError
-from vcod.media import decoding
+from vcod.media import decoding, timeline
 from vcod.media.video import VideoSource
 
 INTERLACED = {"x264-params": "interlaced=1:tff=1:keyint=10"}
@@ -124,6 +124,23 @@ def test_fetching_a_late_frame_decodes_only_from_its_keyframe(tmp_path, monkeypa
     monkeypatch.setattr(decoding, "Decoded", lambda *fields: decoded.append(fields[0]) or original(*fields))
     assert [stamp_of(frame.pixels) for frame in video.fetch([31, 92])] == [31, 92]
     assert decoded == [30, 31, 90, 91, 92]
+
+
+def test_the_first_frames_of_a_long_video_wait_for_no_more_than_its_opening(tmp_path, monkeypatch):
+    scans, original = [], timeline.Scan
+    monkeypatch.setattr(timeline, "_OPENING_FRAMES", 50)
+    monkeypatch.setattr(timeline, "Scan", lambda *given: scans.append(original(*given)) or scans[-1])
+    video = VideoSource(write_video(tmp_path / "clip.mp4", 120))
+    frames = video.frames()
+    assert video.estimate_count() == 24
+    assert [stamp_of(frame.pixels) for frame in (next(frames), next(frames), *video.fetch([12]))] == [
+        0,
+        5,
+        12,
+    ]
+    assert [scan.count for scan in scans] == [50]
+    assert [stamp_of(frame.pixels) for frame in frames] == [*range(10, 120, 5)]
+    assert [scan.count for scan in scans] == [50, 120]
 
 
 def test_memory_does_not_hold_past_frames(tmp_path):

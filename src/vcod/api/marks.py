@@ -48,7 +48,7 @@ class Mark:
         for name, values, count in (("box", self.box, 4), ("point", self.point, 2)):
             if values is not None and not _are_coordinates(values, count):
                 raise VcodError(
-                    f"a {name} has {count} numbers, each within {MAX_COORDINATE_PIXELS:,} of 0, not {values!r}"
+                    f"a {name} has {count} numbers within {MAX_COORDINATE_PIXELS:,} of 0, not {values!r}"
                 )
         if self.negative and self.point is None:
             raise VcodError("only a point can be negative")

@@ -93,7 +93,9 @@ def read_contents(clip: Clip, frame: Sample) -> Contents:
         boxes, (height, width) = masks.object_boxes(instances), instances.shape
         return Contents(height, width, (annotation(i, box, instances == i) for i, box in boxes.items()))
     if frame.image is None:
-        raise VcodError(f"{clip.name}/{frame.name}: there is no image to give the size of the frame")
+        raise VcodError(
+            f"{clip.folder or clip.name}: frame {frame.name} has boxes alone, and no image to give its size"
+        )
     return Contents(
         *image_size(frame.image), (annotation(i, box, None) for i, box in frame.read_boxes().items())
     )

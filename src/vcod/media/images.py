@@ -125,8 +125,8 @@ def _to_rgb(image: Image.Image) -> Image.Image:
     image.load()
     if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255 instead of scaling them.
         white = 1 if image.mode == "F" else 65535
-        levels = np.nan_to_num(np.asarray(image, np.float32)) * (255 / white)
-        return Image.fromarray(levels.clip(0, 255).round().astype(np.uint8)).convert("RGB")
+        levels = np.nan_to_num(np.asarray(image, np.float32)).clip(0, white) * (255 / white)
+        return Image.fromarray(levels.round().astype(np.uint8)).convert("RGB")
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         try:
             ink, screen = io.BytesIO(profile), ImageCms.createProfile("sRGB")

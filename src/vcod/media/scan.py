@@ -10,8 +10,7 @@ from av.container import InputContainer
 
 from vcod.media.container import read_packets
 
-_MAX_FRAMING_BYTES = 128  # More than Matroska puts between two packets.
-_TRANSPORT_PACKET_BYTES = (188, 192, 204)
+_MAX_FRAMING_BYTES = 128  # More than Matroska or FLV puts between two packets.
 _GIF_END = b"\x00;"
 _GIF_LATER_FRAME = re.compile(rb"\x00!\xf9\x04....\x00,", re.DOTALL)
 
@@ -31,12 +30,12 @@ class Scan:
         self.starts_on_keyframe = False
         self.skips: list[int] = []
         """How many frames came before each place where the reader stepped over damage."""
-        self._gif_is_broken = False
+        self.gif_is_broken = False
         self._first_seconds = self._end_seconds = 0.0
         self._read_to: int | None = None
-        # Matroska's reader gives no sign of damage, so look for bytes that no packet accounts for.
+        # These formats' readers give no sign of damage, so look for bytes that no packet accounts for.
         tags = {key.lower(): value for key, value in stream.metadata.items()}
-        is_dense = "matroska" in container.format.name and tags.get("alpha_mode") != "1"
+        is_dense = container.format.name in ("matroska,webm", "flv") and tags.get("alpha_mode") != "1"
         with suppress(av.FFmpegError):  # Decoding stops at the same place, and reports it.
             for packet in read_packets(container):
                 if self.count >= at_most:
@@ -49,31 +48,12 @@ class Scan:
                     # At damage the reader loses its place, and gives the rest of the file as one frame.
                     data = bytes(packet)
                     has_end = data.rstrip(b"\0").endswith(_GIF_END)
-                    self._gif_is_broken = not has_end or len(_GIF_LATER_FRAME.findall(data)) > 1
+                    self.gif_is_broken = not has_end or len(_GIF_LATER_FRAME.findall(data)) > 1
 
-    def shortfall(self, container: InputContainer, stream: av.VideoStream, step_seconds: float) -> str | None:
-        """How the file ends early, where its format makes that certain."""
-        if not self.is_whole:
-            return None
-        kind, tick_seconds = container.format.name, float(stream.time_base or 0)
-        if "mp4" in kind and self.count < (listed := len(stream.index_entries)):
-            return f"the file is cut short, with {self.count} of the {listed} frames in its header"
-        if self._gif_is_broken or (
-            kind == "mpegts" and all((container.size or 0) % n for n in _TRANSPORT_PACKET_BYTES)
-        ):
-            return f"the file breaks off after {self.count} frames"
-        if kind == "avi":
-            declared, found = stream.frames * tick_seconds, (max(self.dts, default=0) + 1) * tick_seconds
-        elif "matroska" in kind:  # Its duration covers the sound, which may start before zero.
-            declared, found = (
-                (container.duration or 0) / av.time_base,
-                self._end_seconds - self._first_seconds,
-            )
-        else:
-            return None
-        if declared - found > max(1.5 * step_seconds, 0.05):
-            return f"the file is cut short, at {found:.2f} s of the {declared:.2f} s in its header"
-        return None
+    @property
+    def span_seconds(self) -> float:
+        """Of all streams together, since a file's duration covers the sound, which may start before zero."""
+        return self._end_seconds - self._first_seconds
 
     def _add(self, packet: "av.Packet[av.VideoStream]", is_dense: bool) -> None:
         if is_dense and packet.pos is not None:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcod.media.container import open_video
+from vcod.media.endings import shortfall
 from vcod.media.scan import Scan
 
 _OPENING_FRAMES = 1000
@@ -101,20 +102,9 @@ class Timeline:
                 return np.linspace(0, duration_seconds, round(count), endpoint=False)
         return self.whole.seconds
 
-    @property
-    def faults(self) -> list[str]:
-        return self.whole.faults
-
-    @property
-    def index(self) -> Index | None:
-        return self.whole.index
-
     def keyframe_for(self, number: int) -> Keyframe | None:
         index = (self.opening if number < self.opening_frames else self.whole).index
         return index.keyframe_for(number) if index else None
-
-
-read_timeline = Timeline
 
 
 def _survey(path: Path, at_most: float = math.inf) -> Survey:
@@ -123,14 +113,14 @@ def _survey(path: Path, at_most: float = math.inf) -> Survey:
         kind, tick_seconds = container.format.name, float(stream.time_base or 0)
         if scan.lacks_stamps or not scan.pts:
             step_seconds = 1 / float(stream.guessed_rate or 25)
-            shortfall = scan.shortfall(container, stream, step_seconds)
+            early_end = shortfall(path, container, stream, scan, step_seconds)
             seconds = np.arange(scan.count) * step_seconds
-            return Survey(seconds, None, kind == "avi", _present(shortfall), scan.is_whole)
+            return Survey(seconds, None, kind == "avi", _present(early_end), scan.is_whole)
         pts = np.sort(np.asarray(scan.pts, np.int64))
         usual_step = float(np.median(np.diff(pts))) if len(pts) > 1 else 0.0
-        shortfall = scan.shortfall(container, stream, usual_step * tick_seconds)
+        early_end = shortfall(path, container, stream, scan, usual_step * tick_seconds)
         # The B-frames that show before a truncated file's last frame are stored after it.
-        numbers, hole = _number(pts, usual_step, scan.skips + [len(pts)] * bool(shortfall), tick_seconds)
+        numbers, hole = _number(pts, usual_step, scan.skips + [len(pts)] * bool(early_end), tick_seconds)
         # AVI has no display times, and neither has a raw stream that was copied into a container.
         is_raw_copy = stream.name in ("h264", "hevc") and bool((np.diff(scan.pts) > 0).all())
         in_file_order = stream.codec_context.has_b_frames and (is_raw_copy or kind == "avi")
@@ -142,7 +132,7 @@ def _survey(path: Path, at_most: float = math.inf) -> Survey:
                 first = min(int(pts.searchsorted(keyframes[0, 0])), len(pts) - 1)
             index = Index(pts[first:], numbers[first:] - numbers[first], keyframes)
         seconds = (pts - pts[0]) * tick_seconds
-        return Survey(seconds, index, in_file_order, _present(shortfall, hole), scan.is_whole)
+        return Survey(seconds, index, in_file_order, _present(early_end, hole), scan.is_whole)
 
 
 def _present(*faults: str | None) -> list[str]:

@@ -18,7 +18,7 @@ from vcod.media.frame import Frame, numbered_name
 from vcod.media.limits import check_size
 from vcod.media.sampling import check_fps, last_tick
 from vcod.media.source import DEFAULT_FPS, Source
-from vcod.media.timeline import Timeline, read_timeline
+from vcod.media.timeline import Timeline
 
 
 class VideoSource(Source):
@@ -62,19 +62,18 @@ class VideoSource(Source):
             for decoded in frames:
                 tick = decoded.number if fps is None else float(last_tick(decoded.time_seconds, fps))
                 if decoded.number >= start and (tick > previous_tick or decoded.number in include):
-                    self._note_losses(tally)
+                    self._note_losses(tally.describe())
                     yield self._convert(decoded, converter)
                 previous_tick = tick
-        self._note_losses(tally)
+        self._note_losses(self._timeline.whole.faults + tally.describe())
         if previous_tick < 0:
             raise VcodError(self.losses[0])
 
     def fetch(self, numbers: Collection[int]) -> Iterator[Frame]:
-        converter, index = VideoReformatter(), self._timeline.index
-        reached = None
+        converter, reached = VideoReformatter(), None
         with ExitStack() as reading:
             for number in sorted(set(numbers)):
-                keyframe = index.keyframe_for(number) if index else None
+                keyframe = self._timeline.keyframe_for(number)
                 if reached is None or (keyframe and keyframe.number > reached.number + 1):
                     reading.close()
                     frames = reading.enter_context(
@@ -91,10 +90,9 @@ class VideoSource(Source):
 
     @cached_property
     def _timeline(self) -> Timeline:
-        return read_timeline(self.path)
+        return Timeline(self.path)
 
-    def _note_losses(self, tally: Tally) -> None:
-        faults = self._timeline.faults + tally.describe()
+    def _note_losses(self, faults: list[str]) -> None:
         self.losses = [f"{self.path}: {'; '.join(faults)}"] if faults else []
 
     def _convert(self, decoded: Decoded, converter: VideoReformatter) -> Frame:
