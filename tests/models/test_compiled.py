@@ -20,14 +20,14 @@ def saved(network, path):
 
 
 def test_one_compiled_graph_agrees_with_eager_at_every_size(network, tmp_path):
-    compiled = CompiledRuntime(saved(network, tmp_path / "w.safetensors"), exact=True)
+    compiled = CompiledRuntime(saved(network, tmp_path / "w.safetensors"), precision="full")
     eager = EagerRuntime(network, "cpu")
     for shape in [(90, 160), (100, 100), (300, 100)]:
         compiled_memory = eager_memory = ()
         for seed in range(3):
             frame = random_frame(network, seed, shape)
-            *actual, compiled_memory = compiled.step(frame, cues_of(frame), compiled_memory)
-            *expected, eager_memory = eager.step(frame, cues_of(frame), eager_memory)
+            *actual, compiled_memory = compiled.run([frame], [cues_of(frame)], compiled_memory)
+            *expected, eager_memory = eager.run([frame], [cues_of(frame)], eager_memory)
             for output, reference in zip(actual, expected, strict=True):
                 np.testing.assert_allclose(output, reference, atol=1e-3)
 

@@ -1,5 +1,8 @@
 """The contract that every preset keeps."""
 
+from itertools import islice
+
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -62,10 +65,25 @@ def test_streaming_equals_pairwise_inference(network):
     frames = [random_frame(network, seed) for seed in range(4)]
     runtime, memory = EagerRuntime(network, "cpu"), ()
     for previous, current in zip([frames[0], *frames], frames, strict=False):
-        streamed, _, memory = runtime.step(current, cues_of(current), memory)
+        [streamed], _, memory = runtime.run([current], [cues_of(current)], memory)
         with torch.no_grad():
             pairwise = network(*batch(previous, current, cues_of(current))).maps[0]
         torch.testing.assert_close(torch.from_numpy(streamed), pairwise[0, 0], atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize(("sizes", "half", "tolerance"), [((3, 2), False, 1e-4), ((1, 4), True, 0.1)])
+def test_batches_and_half_precision_give_what_single_frames_do(network, sizes, half, tolerance):
+    def logits(runtime, sizes):
+        frames, memory, maps = (random_frame(network, seed) for seed in range(5)), (), []
+        for size in sizes:
+            chunk = list(islice(frames, size))
+            found, _, memory = runtime.run(chunk, list(map(cues_of, chunk)), memory)
+            maps += list(found)
+        return np.stack(maps)
+
+    single = logits(EagerRuntime(network, "cpu"), [1] * 5)
+    together = logits(EagerRuntime(network, "cpu", half=half), sizes)
+    np.testing.assert_allclose(together, single, atol=tolerance * np.abs(single).max())
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (720, 1280), (5000, 3)])

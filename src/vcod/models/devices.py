@@ -24,6 +24,13 @@ def choose_device(name: str) -> str:
     return device
 
 
+def has_bfloat16(gpu: str) -> bool:
+    """Whether a GPU has instructions for it, as NVIDIA's do since 2020."""
+    import torch
+
+    return gpu.startswith("cuda") and torch.cuda.get_device_capability(gpu)[0] >= 8
+
+
 def _may_have_gpu() -> bool:
     """Importing torch only to ask takes seconds, and on Linux a GPU's driver shows in /dev."""
     return sys.platform != "linux" or any(Path("/dev", node).exists() for node in ("nvidiactl", "dxg", "kfd"))

@@ -5,7 +5,9 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from vcod.files import cache_folder, replacing
+from filelock import FileLock
+
+from vcod.files import cache_folder, digest_of, remove_partial_files, replacing
 from vcod.models import openvino
 
 logger = logging.getLogger(__name__)
@@ -15,15 +17,20 @@ def cached_graphs(
     made_from: Iterable[Path], names: Sequence[str], convert: Callable[[], Iterable[openvino.Graph]]
 ) -> list[openvino.Graph]:
     """One graph for each name. `convert` makes them all, in order, if any file of `made_from` has changed."""
-    digest = hashlib.sha256(openvino.VERSION.encode())
-    for source in made_from:
-        with source.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    paths = [cache_folder() / "compiled" / f"{name}-{digest.hexdigest()[:32]}.xml" for name in names]
-    if not all(path.exists() and path.with_suffix(".bin").exists() for path in paths):
-        logger.info("Compiling the model for the CPU. This happens once.")
-        for path, graph in zip(paths, convert(), strict=True):
-            with replacing(path) as partial:  # The .xml comes last, so it vouches for the .bin.
-                openvino.save(graph, str(partial))
-                partial.with_suffix(".bin").replace(path.with_suffix(".bin"))
+    digest = hashlib.sha256(" ".join([openvino.VERSION, *map(digest_of, made_from)]).encode()).hexdigest()
+    folder = cache_folder() / "compiled"
+    paths = [folder / f"{name}-{digest[:32]}.xml" for name in names]
+
+    def is_cached() -> bool:
+        return all(path.exists() and path.with_suffix(".bin").exists() for path in paths)
+
+    if not is_cached():
+        with FileLock(folder / "lock"):  # Workers that start together would each take gigabytes to convert.
+            if not is_cached():
+                logger.info("Compiling the model for the CPU. This happens once.")
+                remove_partial_files(folder)
+                for path, graph in zip(paths, convert(), strict=True):
+                    with replacing(path) as partial:  # The .xml comes last, so it vouches for the .bin.
+                        openvino.save(graph, str(partial))
+                        partial.with_suffix(".bin").replace(path.with_suffix(".bin"))
     return [openvino.read(str(path)) for path in paths]

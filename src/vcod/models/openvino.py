@@ -38,12 +38,25 @@ def convert(module: "nn.Module", examples: list["Tensor"], shapes: list[list[int
     return graph
 
 
+def fold_constants(graph: Graph) -> Graph:
+    """The CPU runs a layer on integers only if its rounding's range is a constant, which tracing hides."""
+    from openvino._offline_transformations import apply_moc_transformations
+
+    apply_moc_transformations(graph, cf=False)  # Full folding would turn the weights back into floats.
+    return graph
+
+
 def save(graph: Graph, path: str) -> None:
     ov.save_model(graph, path, compress_to_fp16=False)
 
 
 def read(path: str) -> Graph:
     return _core.read_model(path)
+
+
+def limit_threads(count: int) -> None:
+    """For the models that this process compiles from now on, which otherwise use every core."""
+    _core.set_property("CPU", {"INFERENCE_NUM_THREADS": count})
 
 
 def compile_for_cpu(graph: Graph, *, exact: bool = False, concurrent: bool = False) -> Any:

@@ -2,33 +2,43 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from vcod.arrays import Floats, Pixels
 from vcod.models.checkpoint import Checkpoint
-from vcod.models.devices import choose_device
+from vcod.models.devices import choose_device, has_bfloat16
+
+Precision: TypeAlias = Literal["full", "half", "integer"]
+"""The least that may be used: float32, bfloat16 or int8. A machine that lacks one takes the one before."""
 
 
-class Step(NamedTuple):
+class Steps(NamedTuple):
     logits: Floats
-    """Where the object is, if there is one: (rows, columns), at about a quarter of the frame's size."""
-    presence: float
-    """The logit of there being an object."""
+    """Where the object is, if there is one: (frames, rows, columns), at about a quarter of their size."""
+    presences: list[float]
+    """For each frame, the logit of there being an object."""
     memory: Sequence[Any]
-    """The next step's `previous`."""
+    """The next call's `previous`. It depends on the last frame alone."""
 
 
 class Runtime(Protocol):
-    def step(self, frame: Pixels, cues: Pixels, previous: Sequence[Any]) -> Step:
-        """`previous` is empty for a still or a first frame."""
+    batch_size: int
+
+    def run(self, frames: Sequence[Pixels], cues: Sequence[Pixels], previous: Sequence[Any]) -> Steps:
+        """Up to `batch_size` consecutive frames of a scene. `previous` is empty at the scene's start."""
 
 
-def open_runtime(checkpoint: Checkpoint, device: str = "auto", backbone: str | Path | None = None) -> Runtime:
+def open_runtime(
+    checkpoint: Checkpoint,
+    device: str = "auto",
+    backbone: str | Path | None = None,
+    precision: Precision = "half",
+) -> Runtime:
     # Each is imported only if chosen: torch alone takes longer to import than a short clip takes to run.
     if (device := choose_device(device)) == "cpu":
         from vcod.models.compiled import CompiledRuntime
 
-        return CompiledRuntime(checkpoint, backbone)
+        return CompiledRuntime(checkpoint, backbone, precision)
     from vcod.models.streaming import EagerRuntime
 
-    return EagerRuntime(checkpoint.load(backbone), device)
+    return EagerRuntime(checkpoint.load(backbone), device, half=precision != "full" and has_bfloat16(device))

@@ -1,13 +1,14 @@
-"""OSCNet as one step of a stream: the same module runs eagerly on any device and is compiled for the CPU."""
+"""OSCNet on a stream of frames: the same module runs eagerly on any device and is compiled for the CPU."""
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from vcod.arrays import Pixels
 from vcod.models.oscnet import OSCNet
-from vcod.models.runtime import Step
+from vcod.models.runtime import Steps
 
 
 class StreamingStep(nn.Module):
@@ -15,19 +16,31 @@ class StreamingStep(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, frame: Tensor, cues: Tensor, *previous: Tensor) -> tuple[Tensor, ...]:
-        """The prediction's logits, the presence logit, then the next frame's `previous`."""
-        embedding = self.network.embed(frame)
-        outputs = self.network.decode(self.network.encoder.mix(embedding, list(previous)), cues)
-        return outputs.maps[0], outputs.presence, *self.network.encoder.remember(embedding)
+    def forward(self, frames: Tensor, cues: Tensor, *previous: Tensor) -> tuple[Tensor, ...]:
+        """For consecutive frames: their logits, their presence logits, then the next call's `previous`."""
+        embedding = self.network.embed(frames)
+        memory, earlier = self.network.encoder.remember(embedding), list(previous)
+        if len(frames) > 1:
+            # Each frame attends to the one before it. Attending to oneself twice is attending to no other.
+            firsts = earlier or [part[:1] for part in memory]
+            earlier = [torch.cat([first, part[:-1]]) for first, part in zip(firsts, memory, strict=True)]
+            memory = [part[-1:] for part in memory]
+        outputs = self.network.decode(self.network.encoder.mix(embedding, earlier), cues)
+        return outputs.maps[0], outputs.presence, *memory
 
 
 class EagerRuntime:
-    def __init__(self, network: OSCNet, device: str) -> None:
-        self._step, self._device = StreamingStep(network).eval().to(device), device
+    """`half` computes in bfloat16."""
+
+    batch_size = 8
+
+    def __init__(self, network: OSCNet, device: str, *, half: bool = False) -> None:
+        self._step, self._device = StreamingStep(network).eval().to(device), torch.device(device)
+        self._half = half
 
     @torch.inference_mode()
-    def step(self, frame: Pixels, cues: Pixels, previous: Sequence[Tensor]) -> Step:
-        inputs = [torch.from_numpy(array)[None].to(self._device) for array in (frame, cues)]
-        logits, presence, *memory = self._step(*inputs, *previous)
-        return Step(logits[0, 0].cpu().numpy(), presence.item(), memory)
+    def run(self, frames: Sequence[Pixels], cues: Sequence[Pixels], previous: Sequence[Tensor]) -> Steps:
+        inputs = [torch.from_numpy(np.stack(arrays)).to(self._device) for arrays in (frames, cues)]
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._half):
+            logits, presences, *memory = self._step(*inputs, *previous)
+        return Steps(logits[:, 0].float().cpu().numpy(), presences.tolist(), memory)

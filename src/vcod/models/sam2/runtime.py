@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from vcod.errors import VcodError
 from vcod.models.backbone import FILES, find_backbone
-from vcod.models.devices import choose_device
+from vcod.models.devices import choose_device, has_bfloat16
 
 Network = Callable[..., Sequence[NDArray[Any]]]
 
 MODELS = {name: f"facebook/sam2.1-hiera-{name}" for name in ("tiny", "small", "base-plus", "large")}
 # The encoder attends in tiles of 224 pixels, so at this size it computes no padding.
 DEFAULT_SIZE = 448
+# This network is small, and bfloat16 would round the place of a click to several pixels.
+_EXACT = "decode"
 
 
 class Networks(NamedTuple):
@@ -46,7 +48,9 @@ def open_networks(model: str | Path = "tiny", size: int = DEFAULT_SIZE, device: 
         raise VcodError(f"the size must be a multiple of 32 from 128 to 1024, not {size}")
     device = choose_device(device)
     folder = find_backbone(MODELS.get(str(model), str(model)), "--tracker")
-    return compiled_networks(folder, size) if device == "cpu" else eager_networks(folder, size, device)
+    if device == "cpu":
+        return compiled_networks(folder, size)
+    return eager_networks(folder, size, device, half=has_bfloat16(device))
 
 
 def compiled_networks(folder: Path, size: int) -> Networks:
@@ -71,23 +75,24 @@ def compiled_networks(folder: Path, size: int) -> Networks:
         Path(openvino.__file__),
     ]
     graphs = cached_graphs(made_from, [f"sam2-{size}-{name}" for name in Networks._fields], convert)
-    # The decoder is small, and bfloat16 would round the place of a click to several pixels.
     models = (
-        openvino.compile_for_cpu(graph, exact=name == "decode")
+        openvino.compile_for_cpu(graph, exact=name == _EXACT)
         for name, graph in zip(Networks._fields, graphs, strict=True)
     )
     return Networks(*(partial(run, model.create_infer_request()) for model in models))
 
 
-def eager_networks(folder: Path, size: int, device: str) -> Networks:
+def eager_networks(folder: Path, size: int, device: str, *, half: bool = False) -> Networks:
+    """`half` computes in bfloat16."""
     import torch
 
     from vcod.models.sam2.parts import load_parts
 
     @torch.inference_mode()
-    def run(part: torch.nn.Module, *arrays: NDArray[Any]) -> Sequence[NDArray[Any]]:
-        return [
-            output.cpu().numpy() for output in part(*(torch.from_numpy(array).to(device) for array in arrays))
-        ]
+    def run(name: str, part: torch.nn.Module, *arrays: NDArray[Any]) -> Sequence[NDArray[Any]]:
+        with torch.autocast(torch.device(device).type, torch.bfloat16, enabled=half and name != _EXACT):
+            outputs = part(*(torch.from_numpy(array).to(device) for array in arrays))
+        return [output.float().cpu().numpy() for output in outputs]
 
-    return Networks(*(partial(run, part.to(device)) for part in load_parts(folder, size)))
+    parts = zip(Networks._fields, load_parts(folder, size), strict=True)
+    return Networks(*(partial(run, name, part.to(device)) for name, part in parts))
