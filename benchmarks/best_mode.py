@@ -22,11 +22,11 @@ from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.datasets.synthetic.generator import Plan, generate_scene
 from vcod.datasets.synthetic.materials import Materials, beside_object
 from vcod.detection import selection, whole_clip
-from vcod.detection.evidence import overlap
 from vcod.detection.observer import Observer
 from vcod.detection.online import OnlineDetector
 from vcod.detection.parts import Parts
 from vcod.detection.whole_clip import WholeClipDetector
+from vcod.masks import mask_iou
 from vcod.media.frame import Frame
 from vcod.media.images import read_image
 from vcod.training.recipe import Recipe
@@ -81,7 +81,7 @@ def ablate(observer: Observer, dataset: Path) -> None:
         runs = [detector.reason(seen) for detector in (OnlineDetector(observer), *detectors.values())]
         rows.append(
             [
-                np.mean([overlap(one.probability > 127, mask) for one, mask in zip(run, masks, strict=True)])
+                np.mean([mask_iou(one.probability > 127, mask) for one, mask in zip(run, masks, strict=True)])
                 for run in runs
             ]
         )

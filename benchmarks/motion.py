@@ -19,9 +19,9 @@ from vcod.datasets.synthetic.generator import Plan, generate_scene
 from vcod.datasets.synthetic.materials import Materials
 from vcod.datasets.synthetic.scene import Scene
 from vcod.datasets.synthetic.texture import gravel
-from vcod.detection.evidence import overlap
 from vcod.detection.observer import Observer
 from vcod.detection.online import OnlineDetector
+from vcod.masks import mask_iou
 
 AREA_SHARES = (0.01, 0.02, 0.04, 0.08)
 SECONDS, FPS = 3, 6
@@ -49,7 +49,7 @@ def score(detector: OnlineDetector, scene: Scene) -> tuple[float, float]:
     filmed = detector.predict(frames)
     doubled = (list(detector.predict([frame, frame]))[1] for frame in frames[::6])
     return tuple(
-        np.mean([overlap(one.probability > 127, mask) for one, mask in zip(run, truth, strict=True)])
+        np.mean([mask_iou(one.probability > 127, mask) for one, mask in zip(run, truth, strict=True)])
         for run, truth in ((filmed, masks), (doubled, masks[::6]))
     )
 

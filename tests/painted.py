@@ -1,10 +1,14 @@
 """Frames whose answer is painted into them, for testing everything around the network."""
 
+from unittest.mock import patch
+
 import numpy as np
 from PIL import Image
 
-from vcod.api.detect import Settings, detect_with
+from vcod.api.detect import detect
+from vcod.detection.pairs import PairDetector, Reasoner
 from vcod.detection.prediction import Prediction
+from vcod.detection.settings import Settings
 from vcod.media.writer import VideoWriter
 
 
@@ -35,19 +39,43 @@ def save_folder(folder, pictures):
     return folder
 
 
-class RedDetector:
-    """Takes the red channel as the probability. It is interrupted once it has seen `limit` frames."""
+def contents(folder):
+    """Every file's bytes, by its path within the folder."""
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
-    def __init__(self, limit=None):
+
+class RedObserver:
+    def __init__(self, limit):
         self.limit, self.seen = limit, 0
 
-    def predict(self, frames, *, stills=False):
-        for position, frame in enumerate(frames):
+    def observe(self, frames, *, stills=False, after=None):
+        for frame in frames:
             if self.seen == self.limit:
                 raise KeyboardInterrupt
             self.seen += 1
-            yield Prediction(frame, frame.pixels[..., 0].copy(), stills or position == 0)
+            yield Prediction(frame, frame.pixels[..., 0].copy(), stills or after is None)
+            after = frame
 
 
-def detect_red(inputs, out, detector=None, stills=False, **settings):
-    return detect_with(detector or RedDetector(), inputs, out, Settings(**settings), stills)
+class RedReasoner(Reasoner):
+    def add(self, observation):
+        yield observation
+
+
+class RedDetector(PairDetector):
+    """Takes the red channel as the probability. It is interrupted once it has seen `limit` frames."""
+
+    def __init__(self, limit=None):
+        super().__init__(RedObserver(limit))
+
+    @property
+    def seen(self):
+        return self.observer.seen
+
+    def reasoner(self, *, stills=False):
+        return RedReasoner()
+
+
+def detect_red(inputs, out, detector=None, **options):
+    with patch.object(Settings, "detector", return_value=detector or RedDetector()):
+        return detect(inputs, out, **options)

@@ -1,9 +1,11 @@
 """Where files go, and how they get there whole."""
 
+import hashlib
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,6 +17,31 @@ PathLike: TypeAlias = str | os.PathLike[str]
 def cache_folder() -> Path:
     """The folder for what can be made again, such as compiled models. `VCOD_CACHE` moves it."""
     return Path(os.environ.get("VCOD_CACHE") or user_cache_path("vcod"))
+
+
+def stamps_of(paths: Iterable[Path]) -> list[tuple[str, int, int, int]]:
+    """What changes when any of these files does, even if its date is then set back."""
+    present = ((path, path.stat()) for path in paths if path.is_file())
+    return [
+        (str(path.absolute()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for path, stat in present
+    ]
+
+
+def digest_of(path: Path) -> str:
+    """The SHA-256 of a file's content."""
+    return _digest(path, *stamps_of([path]))
+
+
+@lru_cache(maxsize=64)
+def _digest(path: Path, *_: object) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Delete what `replacing` left in a folder when its process was killed."""
+    for path in folder.glob(f".{'[0-9a-f]' * 32}.*"):
+        path.unlink(missing_ok=True)
 
 
 @contextmanager

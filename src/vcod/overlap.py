@@ -60,6 +60,18 @@ def write_behind(items: Iterable[Item], write: Callable[[Item], None]) -> None:
             pending.result()
 
 
+def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """`map` on several threads, for items that are too many or too large to be taken all at once."""
+    queue: deque[Future[Result]] = deque()
+    with _worker(threads) as workers:
+        for item in items:
+            queue.append(workers.submit(work, item))
+            if len(queue) == threads:
+                yield queue.popleft().result()
+        while queue:
+            yield queue.popleft().result()
+
+
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map` on a thread for each core. An error or an interrupt cancels what has not started."""
     with _worker(os.cpu_count()) as workers:

@@ -1,17 +1,18 @@
 """What a run does to the files around it."""
 
 import contextlib
+import errno
 import os
 import sys
+from unittest.mock import Mock
 
 import pytest
+from filelock import FileLock
 
-from tests.painted import RedDetector, detect_red, save_folder, save_video, walk
+from tests.painted import RedDetector, contents, detect_red, save_folder, save_video, walk
+from vcod.api import clip_folder, clip_writer
 from vcod.errors import VcodError
-
-
-def contents(folder, pattern="*"):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob(pattern) if path.is_file()}
+from vcod.reports.detect_files import ClipFiles
 
 
 def test_bad_files_are_named_and_the_rest_go_on(tmp_path, caplog):
@@ -90,45 +91,43 @@ def test_later_runs_add_to_the_report_and_never_replace_another_video_s_results(
 
 
 def test_a_detector_that_cannot_start_ends_the_run_and_harms_nothing(tmp_path):
-    class Broken:
-        def predict(self, frames, *, stills=False):
-            raise VcodError("no weights")
-
+    broken = RedDetector()
+    broken.observer.observe = Mock(side_effect=VcodError("no weights"))
     video, out = save_video(tmp_path / "a.mp4", walk(2)), tmp_path / "out"
     detect_red(video, out)
     before = contents(out)
     with pytest.raises(VcodError, match="no weights"):
-        detect_red(video, out, Broken())
+        detect_red(video, out, broken, threshold=0.6)
     assert before.items() <= contents(out).items()
 
 
-@pytest.fixture
-def interrupted(tmp_path):
-    """Two videos of 12 frames, and the results of a run that was killed in mid-line in the second."""
-    videos = [save_video(tmp_path / f"{name}.mp4", walk(12)) for name in "ab"]
-    with pytest.raises(KeyboardInterrupt):
-        detect_red(videos, tmp_path / "out", RedDetector(limit=22))
-    lines = (tmp_path / "out/b.jsonl").read_bytes().splitlines(keepends=True)
-    (tmp_path / "out/b.jsonl").write_bytes(b"".join(lines[:5]) + lines[5][:40])
-    return videos, tmp_path / "out"
+def test_a_fault_in_one_clip_fails_that_clip_alone(tmp_path):
+    detector = RedDetector()
+    observe = detector.observer.observe
+    attempts = iter([Mock(side_effect=ZeroDivisionError("odd footage")), observe])
+    detector.observer.observe = lambda *arguments, **options: next(attempts)(*arguments, **options)
+    videos = [save_video(tmp_path / f"{name}.mp4", walk(2)) for name in "ab"]
+    results = detect_red(videos, tmp_path / "out", detector)
+    assert [clip.name for clip in results.clips] == ["b"]
+    assert "a.mp4: vcod failed on it (ZeroDivisionError: odd footage)" in results.failures[0].message
 
 
-def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(tmp_path, interrupted):
-    videos, out = interrupted
-    detect_red(videos, out, detector := RedDetector())
-    assert detector.seen == 12  # None of the first video, and the second from when its object came.
-    detect_red(videos, tmp_path / "unbroken")
-    for pattern in ("*.png", "*.jpg", "*.jsonl", "*.mp4", "*.csv", "*.html"):
-        assert contents(out, pattern) == contents(tmp_path / "unbroken", pattern)
+def test_a_full_disk_is_named_and_the_same_command_then_finishes(tmp_path, monkeypatch):
+    video, out = save_video(tmp_path / "a.mp4", walk(4)), tmp_path / "out"
+    with monkeypatch.context() as patch:
+        patch.setattr(clip_writer, "draw", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+        with pytest.raises(VcodError, match=r"the disk is full.*same command"):
+            detect_red(video, out)
+    assert not (out / "a.jsonl").exists()
+    detect_red(video, out)
+    detect_red(video, tmp_path / "unbroken")
+    assert contents(out) == contents(tmp_path / "unbroken")
 
 
-def test_other_settings_start_again(interrupted):
-    detect_red(*interrupted, detector := RedDetector(), threshold=0.6)
-    assert detector.seen == 24
-
-
-def test_a_changed_video_starts_again(interrupted):
-    videos, out = interrupted
-    save_video(videos[1], walk(11))
-    detect_red(videos, out, detector := RedDetector())
-    assert detector.seen == 11
+def test_a_clip_that_another_run_is_writing_is_left_to_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(clip_folder, "_LOCK_WAIT_SECONDS", 0)
+    videos = [save_video(tmp_path / f"{name}.mp4", walk(2)) for name in "ab"]
+    with FileLock(ClipFiles(tmp_path / "out", "a").lock):
+        results = detect_red(videos, tmp_path / "out")
+    assert [clip.name for clip in results.clips] == ["b"]
+    assert "another run is writing" in results.failures[0].message

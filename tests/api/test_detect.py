@@ -95,14 +95,17 @@ def test_each_still_has_its_own_size_id_file_and_capture_time(tmp_path):
 def test_frames_are_let_go_as_the_clip_goes_on(tmp_path):
     alive, counts = weakref.WeakSet(), []
 
-    class Watcher(RedDetector):
-        def predict(self, frames, *, stills=False):
-            for prediction in super().predict(frames):
-                alive.add(prediction.frame)
-                counts.append(len(alive))
-                yield prediction
+    detector = RedDetector()
+    observe = detector.observer.observe
 
-    detect_red(np.stack((walk(10) + [picture()] * 10) * 6), tmp_path, Watcher())
+    def watch(*arguments, **options):
+        for prediction in observe(*arguments, **options):
+            alive.add(prediction.frame)
+            counts.append(len(alive))
+            yield prediction
+
+    detector.observer.observe = watch
+    detect_red(np.stack((walk(10) + [picture()] * 10) * 6), tmp_path, detector)
     assert len(counts) == 120
     assert max(counts) < 12
 

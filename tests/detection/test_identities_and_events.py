@@ -15,14 +15,13 @@ HERE = (20, 20, 12, 12)
 def follow(pictures, cuts=(), step_seconds=1 / 6):
     """The ids on each frame from left to right, and the events."""
     ids, events = [], []
-    linker, finder = Linker(), EventFinder(lambda event, best: events.append(event))
+    linker, finder = Linker(), EventFinder()
     for number, pixels in enumerate(pictures):
         frame = Frame(pixels, f"{number:05d}", number, number * step_seconds)
         findings = linker.link(frame, find_blobs(pixels[..., 0], 0.5), number in cuts)
-        finder.add(findings)
+        events += finder.add(findings)
         ids.append([key for key, _ in sorted(findings.objects.items(), key=lambda pair: pair[1].box.x)])
-    finder.finish()
-    return ids, events
+    return ids, [event for event, _ in events + finder.finish()]
 
 
 def spans(events):
@@ -90,6 +89,6 @@ def test_a_followed_key_keeps_its_id_however_far_and_long_it_is_away():
     assert ids(0, {7: 0, 9: 300}) == [1, 2]
     assert ids(5, {}) == []
     assert ids(6, {9: 0, 7: 300}) == [2, 1]
-    # A new key in the same place, as after resuming, takes the id over.
+    # A new key in the same place takes the id over.
     assert ids(6.1, {11: 1}) == [2]
     assert ids(6.2, {9: 100, 11: 2}) == [3, 2]

@@ -1,21 +1,23 @@
 """Fast mode with the shipped weights."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
 import pytest
 
 from vcod.datasets.synthetic.demo import hidden_lizard
-from vcod.detection.evidence import overlap
 from vcod.detection.observer import Observer
 from vcod.detection.online import OnlineDetector
+from vcod.detection.settings import Settings
+from vcod.masks import mask_iou
 from vcod.models.streaming import EagerRuntime
 
 
 @pytest.fixture(scope="module")
 def detector():
-    return OnlineDetector(Observer(device="cpu"))
+    return Settings(mode="fast", device="cpu").detector()
 
 
 @pytest.fixture(scope="module")
@@ -29,13 +31,13 @@ def masks(detector, frames, **options):
 
 def test_the_tuned_path_agrees_with_eager_float32(detector, clip):
     eager = Observer(device="cpu")
-    eager.runtime = EagerRuntime(eager.checkpoint.load(), "cpu")
+    eager.runtime = Mock(return_value=EagerRuntime(eager.checkpoint.load(), "cpu"))
     frames = [frame for frame, _ in clip]
     for tuned, exact, (_, truth) in zip(
         masks(detector, frames), masks(OnlineDetector(eager), frames), clip, strict=True
     ):
-        assert overlap(tuned, exact) > 0.95
-        assert overlap(tuned, truth) > 0.5
+        assert mask_iou(tuned, exact) > 0.95
+        assert mask_iou(tuned, truth) > 0.5
 
 
 def test_stills_do_not_bear_on_each_other(detector, clip):

@@ -1,14 +1,19 @@
 """Fast mode on an object that only its motion shows, with the shipped weights."""
 
+import logging
+
 import cv2
 import numpy as np
 import pytest
 
 import vcod
+from tests.painted import contents
 from vcod.datasets.synthetic.texture import gravel
-from vcod.detection.evidence import overlap
+from vcod.detection import sweep
 from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector, PairDetector
+from vcod.detection.online import OnlineDetector
+from vcod.detection.pairs import PairDetector
+from vcod.masks import mask_iou
 from vcod.media.frame import Frame
 
 WALKS, RESTS = slice(1, 6), slice(7, 10)
@@ -45,7 +50,7 @@ def test_an_object_is_kept_at_rest_and_let_go_when_it_leaves(observer, footage):
         for kind in (PairDetector, OnlineDetector)
     )
     alone_ious, fast_ious = (
-        [overlap(*pair) for pair in zip(run, (mask for _, mask in footage), strict=True)]
+        [mask_iou(*pair) for pair in zip(run, (mask for _, mask in footage), strict=True)]
         for run in (alone, fast)
     )
     assert min(alone_ious[WALKS]) > 0.65
@@ -60,7 +65,9 @@ def test_one_stir_is_not_remembered(observer):
     assert found[1:] == [True, False, False]
 
 
-def test_a_run_broken_during_a_rest_resumes_to_the_same_masks(footage, tmp_path):
+def test_a_run_broken_during_a_rest_resumes_to_the_same_masks(footage, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(sweep, "_FRAMES_BETWEEN_PAUSES", RESTS.start)
+    caplog.set_level(logging.INFO, "vcod")
     (tmp_path / "clip").mkdir()
     for frame, _ in footage:
         cv2.imwrite(str(tmp_path / "clip" / f"{frame.number:03}.png"), frame.pixels[..., ::-1])
@@ -71,8 +78,7 @@ def test_a_run_broken_during_a_rest_resumes_to_the_same_masks(footage, tmp_path)
 
     with pytest.raises(KeyboardInterrupt):
         vcod.detect(tmp_path / "clip", tmp_path / "broken", mode="fast", progress=interrupt)
-    assert len((tmp_path / "broken" / "clip.jsonl").read_bytes().splitlines()) == RESTS.start + 1
     for out in ("broken", "whole"):
         vcod.detect(tmp_path / "clip", tmp_path / out, mode="fast")
-    for name in ("clip.jsonl", "clip/008.png", "events.csv"):
-        assert (tmp_path / "broken" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+    assert f"going on after {RESTS.start} frames" in caplog.text
+    assert contents(tmp_path / "broken") == contents(tmp_path / "whole")

@@ -10,10 +10,9 @@ from vcod.datasets.synthetic.scene import Body, Scene
 from vcod.datasets.synthetic.silhouette import lizard
 from vcod.datasets.synthetic.texture import gravel
 from vcod.detection import whole_clip
-from vcod.detection.evidence import overlap
 from vcod.detection.observer import Observer
 from vcod.detection.whole_clip import WholeClipDetector
-from vcod.masks import Box
+from vcod.masks import Box, mask_iou
 from vcod.tracking import Follower
 
 SIZE, LENGTH, FPS = (270, 480), 150, 6
@@ -49,7 +48,7 @@ def keys_found(detector, clip):
         owners = prediction.owners * (prediction.probability > 127)
         found.append(
             {
-                int(key): next((true for true in (1, 2) if overlap(owners == key, truth == true) > 0.5), 0)
+                int(key): next((true for true in (1, 2) if mask_iou(owners == key, truth == true) > 0.5), 0)
                 for key in np.unique(owners[owners > 0])
             }
         )

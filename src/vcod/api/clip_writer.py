@@ -1,24 +1,25 @@
 """Writes one clip's results as its frames arrive, for any command that finds objects."""
 
+import os
+import shutil
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from pydantic import ValidationError
 
+from vcod.api.clip_folder import has_frames, remove_results, remove_work
+from vcod.api.jobs import Job
 from vcod.arrays import Pixels
 from vcod.detection.events import Event, EventFinder
 from vcod.detection.findings import IMAGES_PER_SECOND, Findings
-from vcod.detection.records import FrameRecord, read_records
-from vcod.errors import VcodError
+from vcod.detection.records import FrameRecord
+from vcod.files import remove_partial_files, replacing
 from vcod.masks.png import write_probability
-from vcod.media.source import Source
-from vcod.media.writer import VideoWriter
+from vcod.media.pieces import Pieces
 from vcod.reports.detect_files import ClipFiles, ClipSummary
 from vcod.reports.overlay import close_up, draw
 
@@ -27,125 +28,100 @@ _POSTER_SIDE_PIXELS = 720
 _CLOSE_UP_SIZE = (240, 160)
 
 
-class ClipError(VcodError):
-    """This clip cannot be done, but the others can."""
-
-
 class ClipWriter:
     """Writes the PNGs, records, overlay and thumbnails. Nothing on disk changes before the first frame.
 
+    The records and the overlay appear only when the clip is finished. After `pause`, it can be saved.
+
     Args:
-        source: From `find_sources`, whose names keep the outputs clear of inputs and of other clips.
-        job: Names the work. If an earlier attempt had the same name, its frames are kept.
         events_only: Leave out the PNGs and the overlay.
         write_png: Saves the images given to `add`, such as `write_instances` for indexed ids.
     """
 
     def __init__(
         self,
-        out: Path,
-        source: Source,
-        job: str,
+        files: ClipFiles,
+        job: Job,
         *,
         events_only: bool = False,
         write_png: Callable[[Path, NDArray[np.uint8]], None] = write_probability,
     ) -> None:
-        self._files = ClipFiles(out, source.name)
-        self._source, self._write_png = source, write_png
-        self._events = EventFinder(self._note_event)
-        self._best_confidence = -1.0
-        self._opened = ExitStack()
+        self._files, self._source, self._write_png = files, job.source, write_png
+        self._events, self._overlay = EventFinder(), Pieces(IMAGES_PER_SECOND)
+        self._best_confidence, self._records_bytes = -1.0, 0
+        self._last_png: tuple[NDArray[np.uint8], Path] | None = None
         self.summary = ClipSummary(
-            name=source.name,
-            source=_absolute(source.path),
-            stills=source.stills,
-            job=job,
+            name=files.name,
+            source=_absolute(job.source.path),
+            stills=job.source.stills,
+            job=job.name,
             has_overlay=not events_only,
         )
-        earlier = self._earlier_summary()
-        self._kept_frames = self._kept_bytes = 0
-        if earlier and earlier.job == job and self._files.records.exists():
-            self._count_kept_frames()
-            if earlier.finished and earlier.frames == self._kept_frames:
-                self.summary = earlier
 
-    def kept_records(self) -> Iterator[FrameRecord]:
-        """The frames that an interrupted attempt wrote. Add them again, without images, before the rest."""
-        return islice(read_records(self._files.records), self._kept_frames)
+    def rewind(self) -> bool:
+        """For a restored writer: drop what came after it was saved. False if some of its work is gone."""
+        files = self._files
+        pieces = self._overlay.files(files.work)
+        if not (has_frames(files, files.unfinished_records, self.summary) and all(map(Path.exists, pieces))):
+            return False
+        os.truncate(files.unfinished_records, self._records_bytes)
+        for folder in (files.masks, files.assets):
+            remove_partial_files(folder)
+        return True
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """The block in which to `add` frames. The clip is finished if it ends without an error."""
-        with self._opened:
+        try:
             yield
-            self._events.finish()
+        except BaseException as error:
+            self._overlay.end_piece(error)
+            raise
+        files = self._files
+        for event, best in self._events.finish():
+            self._note_event(event, best)
         if self.summary.has_overlay:
-            self._unfinished_overlay.replace(self._files.overlay)
-        self.summary.losses = list(self._source.losses)
-        self.summary.finished = True
-        self.summary.save(self._files.summary)
+            self._overlay.join(files.work, files.overlay)
+        self.summary.losses, self.summary.finished = list(self._source.losses), True
+        self.summary.save(files.summary)
+        files.unfinished_records.replace(files.records)  # Last, so that it vouches for the rest.
+        remove_work(files)
 
-    def add(self, findings: Findings, image: NDArray[np.uint8] | None) -> None:
-        """Write the next frame. `image` is its PNG's content, or None for one of `kept_records`."""
+    def add(self, findings: Findings, image: NDArray[np.uint8]) -> None:
+        """Write the next frame. `image` is its PNG's content."""
         if self.summary.frames == 0:
             self._begin(findings)
-        if image is not None:
-            if self.summary.has_overlay:
-                self._write_png(self._files.mask(findings.frame.name), image)
-            # The line comes second, so that it vouches for the PNG.
-            self._records.write(FrameRecord.of(findings).model_dump_json().encode() + b"\n")
-            self._records.flush()
         if self.summary.has_overlay:
-            self._overlay.write(draw(findings, _OVERLAY_SIDE_PIXELS), findings.clock_seconds)
-        self._events.add(findings)
+            self._save_png(self._files.mask(findings.frame.name), image)
+            self._overlay.write(
+                self._files.work, draw(findings, _OVERLAY_SIDE_PIXELS), findings.clock_seconds
+            )
+        with self._files.unfinished_records.open("ab") as records:
+            self._records_bytes += records.write(FrameRecord.of(findings).model_dump_json().encode() + b"\n")
+        for event, best in self._events.add(findings):
+            self._note_event(event, best)
         self.summary.frames += 1
         self.summary.clock_seconds = findings.clock_seconds
 
-    @property
-    def _unfinished_overlay(self) -> Path:
-        """Among the assets, so that what a killed run leaves is cleared by the next."""
-        return self._files.assets / "overlay.mp4"
-
-    def _earlier_summary(self) -> ClipSummary | None:
-        """What an earlier run left under this name. Refuses to go on if that is not ours to replace."""
-        files = self._files
-        if files.summary.exists():
-            return ClipSummary.load(files.summary)
-        for path in filter(Path.exists, [files.records, files.overlay, *self._pngs()]):
-            label = self._source.path or files.name
-            raise ClipError(f"{label}: its results would replace {path}: choose another output folder")
-        return None
-
-    def _pngs(self) -> list[Path]:
-        return list(self._files.masks.glob("*.[pP][nN][gG]"))
-
-    def _count_kept_frames(self) -> None:
-        with self._files.records.open("rb") as lines:
-            for line in lines:
-                try:
-                    mask = self._files.mask(FrameRecord.model_validate_json(line).frame)
-                except ValidationError:  # The run was killed in mid-line.
-                    return
-                if not line.endswith(b"\n") or (self.summary.has_overlay and not mask.exists()):
-                    return
-                self._kept_frames += 1
-                self._kept_bytes += len(line)
+    def pause(self) -> None:
+        """The overlay's bytes depend on where this is called, so every attempt must call it alike."""
+        self._overlay.end_piece()
+        self._last_png = None
 
     def _begin(self, first: Findings) -> None:
-        files = self._files
-        stale = [files.overlay, *(path for path in files.assets.glob("*") if path != files.summary)]
-        if self._kept_frames:
-            stale += files.masks.glob(".*.png")  # Half written when the run was killed.
-        else:
-            stale = [files.records, *stale, *self._pngs()]
-        for path in stale:
-            path.unlink(missing_ok=True)
         self.summary.captured = self._source.capture_time(first.frame.number, first.frame.time_seconds)
-        self.summary.save(files.summary)
-        self._records = self._opened.enter_context(files.records.open("ab"))
-        self._records.truncate(self._kept_bytes)
-        self._overlay = self._opened.enter_context(VideoWriter(self._unfinished_overlay, IMAGES_PER_SECOND))
-        _save_jpeg(files.poster, draw(first, _POSTER_SIDE_PIXELS))
+        self.summary.save(self._files.summary)
+        remove_results(self._files)
+        self._files.work.mkdir()
+        _save_jpeg(self._files.poster, draw(first, _POSTER_SIDE_PIXELS))
+
+    def _save_png(self, path: Path, image: NDArray[np.uint8]) -> None:
+        if self._last_png and self._last_png[0] is image:
+            with replacing(path) as partial:
+                shutil.copyfile(self._last_png[1], partial)
+        else:
+            self._write_png(path, image)
+            self._last_png = image, path
 
     def _note_event(self, event: Event, best: Findings) -> None:
         thumbnail = self._files.thumbnail(len(self.summary.events))
@@ -166,4 +142,5 @@ def _absolute(path: Path | None) -> str | None:
 
 
 def _save_jpeg(path: Path, pixels: Pixels) -> None:
-    Image.fromarray(pixels).save(path, quality=82)
+    with replacing(path) as partial:
+        Image.fromarray(pixels).save(partial, quality=82)

@@ -1,14 +1,15 @@
 """Following marked objects, from input to report."""
 
 import logging
-import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from vcod.api.batch import Results, run_batch
+from vcod.api.batch import Results, in_turn, run_batch
+from vcod.api.clip_folder import holding
 from vcod.api.clip_writer import ClipWriter
 from vcod.api.inputs import Input, Inputs, find_sources
+from vcod.api.jobs import Job
 from vcod.api.marks import Mark, blaming, gather_prompts
 from vcod.detection.findings import Findings, clock_seconds
 from vcod.detection.objects import Blob
@@ -53,28 +54,27 @@ def track(
     found = find_sources(clip, out=out)
     source = _only_clip(found)
     _check_prompts(prompts, source)
+    files = ClipFiles(out, source.name)
     for file in (mark.file for mark in marks if mark.file):
-        if ClipFiles(out, source.name).masks.resolve() in (file.parent.resolve(), file.resolve().parent):
+        if files.masks.resolve() in (file.parent.resolve(), file.resolve().parent):
             raise VcodError(
                 f"the results would replace the mask {file}: move it, or choose another output folder"
             )
 
-    def process(source: Source, _: str) -> ClipSummary:
-        # A job of its own each time: the model's memory is not saved, so there is nothing to resume from.
-        writer = ClipWriter(out, source, uuid.uuid4().hex, write_png=write_instances)
+    def process(job: Job, progress: Progress) -> ClipSummary:
+        writer = ClipWriter(files, job, write_png=write_instances)
         segmenter, total = Segmenter(tracker, size, device), source.estimate_count(rate)
 
         def write(result: tuple[Findings, Instances]) -> None:
             writer.add(*result)
             progress(source.name, writer.summary.frames, total and max(total, writer.summary.frames))
 
-        with writer.writing():
-            write_behind(
-                _findings(follow_both_ways(segmenter, source, prompts, rate, progress), prompts), write
-            )
+        with holding(files, job), writer.writing():
+            followed = follow_both_ways(segmenter, source, prompts, rate, progress)
+            write_behind(_findings(followed, prompts), write)
         return writer.summary
 
-    return run_batch(found, out, None, process)
+    return run_batch(found, out, "track", in_turn(process, progress))
 
 
 def _only_clip(found: Inputs) -> Source:

@@ -1,15 +1,34 @@
 """`vcod detect`."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from vcod.cli.console import console, progress_bar
 from vcod.words import counted
 
 if TYPE_CHECKING:
     from vcod.api.batch import Results
+
+
+_ADDRESS = re.compile(r"auto|local|(ray://)?[^/\\]+:\d+")
+
+
+class DetectCommand(TyperCommand):
+    """`--ray` takes the next word only if that looks like an address, so that an input may follow it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out = [
+            "--ray=" if word == "--ray" and not _ADDRESS.fullmatch(following) else word
+            for word, following in pairwise([*args, ""])
+        ]
+        return super().parse_args(ctx, spelt_out)
 
 
 def detect(
@@ -36,6 +55,9 @@ def detect(
         str, typer.Option(metavar="M", help="For best: tiny, small, large or a SAM 2.1 folder.")
     ] = "small",
     device: Annotated[str, typer.Option(metavar="D", help="auto, cpu, cuda or mps.")] = "auto",
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Run the detector in float32, and on unchanged frames too.")
+    ] = False,
     threshold: Annotated[
         float, typer.Option(metavar="P", help="The probability from which a pixel is part of an object.")
     ] = 0.5,
@@ -45,13 +67,16 @@ def detect(
     events_only: Annotated[
         bool, typer.Option("--events-only", help="Write no PNGs and no overlay videos.")
     ] = False,
+    ray: Annotated[
+        str | None, typer.Option(metavar="[ADDRESS]", help="Spread the clips over a Ray cluster.")
+    ] = None,
 ) -> None:
     """Find camouflaged objects, and write masks, overlay videos and a report."""
     rate = parse_fps(fps)
     regions = [_region(text) for text in ignore or ()]
     from vcod.api.detect import detect
 
-    with progress_bar() as progress:
+    with _stopping_cleanly(), progress_bar() as progress:
         results = detect(
             inputs,
             out,
@@ -62,12 +87,23 @@ def detect(
             backbone=backbone,
             tracker=tracker,
             device=device,
+            exact=exact,
             threshold=threshold,
             ignore=regions,
             events_only=events_only,
+            ray=ray or ray is not None,
             progress=progress,
         )
     conclude(results)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        console.print("Stopped. Finished work is kept, and the same command goes on from here.")
+        raise typer.Exit(130) from None
 
 
 def conclude(results: "Results") -> None:
@@ -80,8 +116,8 @@ def conclude(results: "Results") -> None:
         console.print(f"Report: {results.report.absolute()}")
     if not results.is_complete:
         if clips:
-            incomplete = len(results.failures) + sum(bool(clip.losses) for clip in clips)
-            console.print(f"{counted(incomplete, 'input')} could not be processed in full.", style="red")
+            flawed = counted(len(results.failures) + sum(bool(clip.losses) for clip in clips), "input")
+            console.print(f"{flawed} could not be processed in full. The report says why.", style="red")
         raise typer.Exit(1)
 
 

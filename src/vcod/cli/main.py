@@ -9,8 +9,9 @@ from vcod.cli.annotate import annotate
 from vcod.cli.console import console
 from vcod.cli.dataset import dataset
 from vcod.cli.demo import demo
-from vcod.cli.detect import detect
+from vcod.cli.detect import DetectCommand, detect
 from vcod.cli.evaluate import EvalCommand, evaluate
+from vcod.cli.export import export
 from vcod.cli.simulate import simulate
 from vcod.cli.track import track
 from vcod.cli.train import train
@@ -18,11 +19,12 @@ from vcod.errors import VcodError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(demo)
-app.command()(detect)
+app.command(cls=DetectCommand)(detect)
 app.command()(track)
 app.command()(annotate)
 app.command()(simulate)
 app.command()(train)
+app.command()(export)
 app.add_typer(dataset, name="dataset")
 app.command("eval", cls=EvalCommand)(evaluate)
 

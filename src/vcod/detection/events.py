@@ -1,6 +1,5 @@
 """Events: each object's stretches of visibility."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -78,30 +77,26 @@ class _Stretch:
 
 
 class EventFinder:
-    """Calls `on_event` with each event and its best frame as soon as it is over, and then forgets both."""
+    """Gives each event with its best frame as soon as it is over, and then forgets both."""
 
-    def __init__(self, on_event: Callable[[Event, Findings], None]) -> None:
-        self._on_event = on_event
+    def __init__(self) -> None:
         self._open: dict[int, _Stretch] = {}
 
-    def add(self, findings: Findings) -> None:
-        if findings.starts_scene:
-            self.finish()
+    def add(self, findings: Findings) -> list[tuple[Event, Findings]]:
+        ended = self.finish() if findings.starts_scene else []
         for object_id in findings.objects:
             if object_id in self._open:
                 self._open[object_id].extend(findings)
             else:
                 now = Moment.of(findings)
                 self._open[object_id] = _Stretch(object_id, now, now, findings)
-        for stretch in list(self._open.values()):
-            if has_left(stretch.end.clock_seconds, findings.clock_seconds):
-                self._close(stretch)
+        gone = [one for one in self._open.values() if has_left(one.end.clock_seconds, findings.clock_seconds)]
+        return ended + list(map(self._close, gone))
 
-    def finish(self) -> None:
+    def finish(self) -> list[tuple[Event, Findings]]:
         """End the events that are still going on."""
-        for stretch in list(self._open.values()):
-            self._close(stretch)
+        return list(map(self._close, list(self._open.values())))
 
-    def _close(self, stretch: _Stretch) -> None:
+    def _close(self, stretch: _Stretch) -> tuple[Event, Findings]:
         del self._open[stretch.object_id]
-        self._on_event(stretch.event(), stretch.best)
+        return stretch.event(), stretch.best

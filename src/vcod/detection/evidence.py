@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vcod.arrays import Mask
-from vcod.detection.observer import Observation, chance, motion_contrast
+from vcod.detection.observation import Observation, motion_contrast
 from vcod.masks.boxes import Box, bounding_box
 from vcod.models.cues import RELATIVE_SPEED, SPEED
 from vcod.tracking.segments import Segment, sigmoid
@@ -37,7 +37,7 @@ class Evidence:
     def __init__(self, observation: Observation, ignored: Sequence[Box] = ()) -> None:
         self.observation, self.pixels = observation, observation.frame.pixels
         self._grid = observation.cues.shape[:2]
-        self.presence = chance(observation.presence)
+        self.presence = float(sigmoid(observation.presence))
         self._probability = sigmoid(cv2.resize(observation.logits, self._grid[::-1]))
         self._speed = cv2.blur(observation.cues[..., RELATIVE_SPEED], (3, 3))
         for box in ignored:
@@ -93,8 +93,3 @@ def _largest_regions(mask: Mask) -> list[Mask]:
     areas = np.bincount(labels[mask])
     largest = np.argsort(-areas)[:_CANDIDATES_PER_KIND]
     return [mask & (labels == label) for label in largest if areas[label] >= _SMALLEST_SHARE * mask.size]
-
-
-def overlap(first: Mask, second: Mask) -> float:
-    """IoU, and 0 if both are empty."""
-    return int(np.count_nonzero(first & second)) / max(1, int(np.count_nonzero(first | second)))

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from vcod.arrays import Floats
-from vcod.detection.observer import Observation
+from vcod.detection.observation import Observation
 from vcod.detection.prediction import Prediction
 from vcod.detection.sightings import Sighting
 from vcod.masks.boxes import Box

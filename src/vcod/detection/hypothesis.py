@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from vcod.detection.evidence import Candidate, Evidence, overlap
+from vcod.detection.evidence import Candidate, Evidence
 from vcod.detection.sightings import Examiner, Sighting
+from vcod.masks import mask_iou
 from vcod.tracking import Follower
 
 # An animal may give itself away on few frames, so a guess is judged by its best ones.
@@ -53,7 +54,7 @@ class Hypothesis:
         """Whether its mask on this frame and the other are mostly the same."""
         return (
             evidence in self.sightings
-            and overlap(self.sightings[evidence].region, other.region) > _SAME_OVERLAP
+            and mask_iou(self.sightings[evidence].region, other.region) > _SAME_OVERLAP
         )
 
     def meetings(self, other: "Hypothesis") -> int:
@@ -94,5 +95,5 @@ class Hypothesis:
 def _disputed(evidence: Evidence, sighting: Sighting) -> bool:
     seen = sighting.seen
     return bool(
-        seen and seen.confidence > _SURE and overlap(sighting.region, evidence.region(seen)) < _DRIFT_OVERLAP
+        seen and seen.confidence > _SURE and mask_iou(sighting.region, evidence.region(seen)) < _DRIFT_OVERLAP
     )

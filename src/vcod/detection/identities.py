@@ -1,7 +1,5 @@
 """Gives objects ids that hold from frame to frame."""
 
-from itertools import count
-
 import numpy as np
 
 from vcod.detection.findings import Findings, clock_seconds, has_left
@@ -14,8 +12,7 @@ class Linker:
     """Matches one clip's blobs, frame after frame, to the objects seen lately. No id is used twice."""
 
     def __init__(self) -> None:
-        self._new_ids = count(1)
-        self._positions = count()
+        self._last_id = self._position = 0
         self._last_seen: dict[int, tuple[Box, float]] = {}
         self._ids_by_key: dict[int, int] = {}
 
@@ -23,7 +20,8 @@ class Linker:
         self, frame: Frame, blobs: list[Blob], starts_scene: bool, keys: list[int] | None = None
     ) -> Findings:
         """`keys` come from a detector that follows objects, one for each blob. A key keeps its id."""
-        now_seconds = clock_seconds(frame, next(self._positions))
+        now_seconds = clock_seconds(frame, self._position)
+        self._position += 1
         if starts_scene:
             self._last_seen.clear()
             self._ids_by_key.clear()
@@ -31,7 +29,7 @@ class Linker:
             index: self._ids_by_key[key] for index, key in enumerate(keys or ()) if key in self._ids_by_key
         }
         matches = self._match(blobs, followed)
-        objects = {matches.get(index) or next(self._new_ids): blob for index, blob in enumerate(blobs)}
+        objects = {matches.get(index) or self._new_id(): blob for index, blob in enumerate(blobs)}
         if keys:  # An id that passes to a new key leaves the old one, or both could come to claim it.
             unused = {
                 key: object_id for key, object_id in self._ids_by_key.items() if object_id not in objects
@@ -44,6 +42,10 @@ class Linker:
             if not has_left(seconds, now_seconds)
         }
         return Findings(frame, objects, starts_scene, now_seconds)
+
+    def _new_id(self) -> int:
+        self._last_id += 1
+        return self._last_id
 
     def _match(self, blobs: list[Blob], settled: dict[int, int]) -> dict[int, int]:
         """Ids by blob index: those that are `settled`, then the likeliest pairs."""

@@ -65,4 +65,4 @@ class FrameRecord(BaseModel):
 
 def read_records(path: Path) -> Iterator[FrameRecord]:
     with path.open("rb") as lines:
-        yield from map(FrameRecord.model_validate_json, lines)
+        yield from map(FrameRecord.model_validate_json, filter(bytes.strip, lines))

@@ -6,7 +6,7 @@ import numpy as np
 
 from vcod.arrays import Probability
 from vcod.detection.objects import Blob, find_blobs
-from vcod.detection.observer import Observation
+from vcod.detection.observation import Observation
 from vcod.masks.boxes import Box
 from vcod.tracking.likeness import Pattern
 

@@ -1,6 +1,6 @@
 """Finds the frames on which objects give themselves away, and follows the objects from there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from vcod.detection.evidence import Candidate, Evidence
 from vcod.detection.fusion import fused
@@ -23,7 +23,7 @@ def search(
     frames: Sequence[Evidence],
     first_new: int,
     known: Sequence[Hypothesis],
-    keys: Iterator[int],
+    new_key: Callable[[], int],
 ) -> list[Hypothesis]:
     """New hypotheses for what `known` does not explain on the frames from `first_new` on."""
     parts = examiner.parts
@@ -45,7 +45,7 @@ def search(
         tried, candidates = candidates[:_LOOKS_PER_ANCHOR], candidates[_LOOKS_PER_ANCHOR:]
         hypothesis = None
         if anchor := _best_anchor(examiner, tried):
-            hypothesis = _follow(examiner, frames, *anchor, Hypothesis(next(keys)), [*known, *found])
+            hypothesis = _follow(examiner, frames, *anchor, Hypothesis(new_key()), [*known, *found])
         if hypothesis:
             found.append(hypothesis)
         else:

@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from vcod.arrays import Floats, Mask
-from vcod.detection.evidence import Candidate, Evidence, overlap
-from vcod.detection.observer import Observer, chance, close_window
+from vcod.detection.evidence import Candidate, Evidence
+from vcod.detection.observer import Observer, close_window
 from vcod.detection.parts import Parts
+from vcod.masks import mask_iou
 from vcod.masks.boxes import Box
 from vcod.tracking import Click, Prompt, Segmenter
-from vcod.tracking.segments import Segment
+from vcod.tracking.segments import Segment, sigmoid
 from vcod.tracking.windows import whole, window_around
 
 
@@ -56,7 +57,7 @@ class Examiner:
         if tracked.box is None:
             return Sighting(tracked, region, None, 0, 0)
         seen = seen or self.look(evidence, tracked.box, region)
-        agreement = seen.presence * overlap(region, evidence.region(replace(seen, presence=1)))
+        agreement = seen.presence * mask_iou(region, evidence.region(replace(seen, presence=1)))
         support = evidence.appearance(region) * (2 + evidence.motion(region)) / 3
         return Sighting(tracked, region, seen, agreement, support)
 
@@ -94,4 +95,4 @@ def _touching(evidence: Evidence, region: Mask, window: Box, logits: Floats, pre
     _, labels = cv2.connectedComponents((logits > 0).view(np.uint8))
     logits = np.where((labels > 0) & ~np.isin(labels, labels[near > 0]), -logits, logits)
     # A crisp map's sure core is nearly all of its generous outline.
-    return Segment(shape, window, logits, overlap(logits > 1, logits > -1), chance(presence))
+    return Segment(shape, window, logits, mask_iou(logits > 1, logits > -1), float(sigmoid(presence)))

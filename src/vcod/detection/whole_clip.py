@@ -1,20 +1,21 @@
 """Best mode: reasons over overlapping stretches of a clip, so that memory does not grow with its length."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from vcod.detection.evidence import Evidence
 from vcod.detection.fusion import fuse
 from vcod.detection.hypothesis import Hypothesis
-from vcod.detection.observer import Observation, Observer
-from vcod.detection.online import PairDetector
+from vcod.detection.observation import Observation
+from vcod.detection.observer import Observer
+from vcod.detection.pairs import PairDetector, Reasoner
 from vcod.detection.parts import Parts
 from vcod.detection.prediction import Prediction
 from vcod.detection.search import search
 from vcod.detection.selection import select
 from vcod.detection.sightings import Examiner
 from vcod.masks.boxes import Box
+from vcod.tracking import Segmenter
 
 _STRETCH_FRAMES, _SHORTEST_STRETCH = 48, 8
 _STRETCH_BYTES = 600e6
@@ -38,35 +39,45 @@ class WholeClipDetector(PairDetector):
         self._ignored = ignored
         self._examiner = Examiner(observer, tracker, parts or Parts())
 
-    def reason(self, observations: Iterable[Observation]) -> Iterator[Prediction]:
-        stretch = _Stretch(self._examiner)
-        for observation in observations:
-            if observation.starts_scene:
-                yield from stretch.resolve(ends_scene=True)
-            stretch.frames.append(Evidence(observation, self._ignored))
-            longest = min(_STRETCH_FRAMES, _STRETCH_BYTES // observation.frame.pixels.nbytes)
-            if len(stretch.frames) >= max(_SHORTEST_STRETCH, longest):
-                yield from stretch.resolve(ends_scene=False)
-        yield from stretch.resolve(ends_scene=True)
+    def _clip_reasoner(self) -> Reasoner:
+        return _Stretch(self._examiner, self._ignored)
+
+    def models(self) -> dict[type, Callable[[], object]]:
+        return {Examiner: lambda: self._examiner, Segmenter: lambda: self._examiner.segmenter}
 
 
-class _Stretch:
+class _Stretch(Reasoner):
     """The frames not yet answered, and the objects known to be in them."""
 
-    def __init__(self, examiner: Examiner) -> None:
-        self.frames: list[Evidence] = []
-        self._examiner, self._keys = examiner, count(1)
+    def __init__(self, examiner: Examiner, ignored: Sequence[Box]) -> None:
+        self._examiner, self._ignored = examiner, ignored
+        self._frames: list[Evidence] = []
         self._objects: list[Hypothesis] = []
-        self._first_new = 0
+        self._first_new = self._last_key = 0
 
-    def resolve(self, *, ends_scene: bool) -> Iterator[Prediction]:
-        examiner, frames, known = self._examiner, self.frames, self._objects
+    def add(self, observation: Observation) -> Iterator[Prediction]:
+        if observation.starts_scene:
+            yield from self.finish()
+        self._frames.append(Evidence(observation, self._ignored))
+        longest = min(_STRETCH_FRAMES, _STRETCH_BYTES // observation.frame.pixels.nbytes)
+        if len(self._frames) >= max(_SHORTEST_STRETCH, longest):
+            yield from self._resolve(ends_scene=False)
+
+    def finish(self) -> Iterator[Prediction]:
+        return self._resolve(ends_scene=True)
+
+    def _new_key(self) -> int:
+        self._last_key += 1
+        return self._last_key
+
+    def _resolve(self, *, ends_scene: bool) -> Iterator[Prediction]:
+        examiner, frames, known = self._examiner, self._frames, self._objects
         for hypothesis in known:
             if hypothesis.follower and not hypothesis.extend(
                 examiner, hypothesis.follower, frames[self._first_new :]
             ):
                 hypothesis.follower = None
-        objects = select([*known, *search(examiner, frames, self._first_new, known, self._keys)], frames)
+        objects = select([*known, *search(examiner, frames, self._first_new, known, self._new_key)], frames)
 
         self._first_new = 0 if ends_scene else round(_OVERLAP_SHARE * len(frames))
         answered = len(frames) - self._first_new
@@ -75,5 +86,5 @@ class _Stretch:
             yield fuse(frame.observation, sightings, with_detector=examiner.parts.fusion)
         for hypothesis in objects:
             hypothesis.forget(frames[:answered], _CREDIT_KEPT)
-        self.frames = frames[answered:]
+        self._frames = frames[answered:]
         self._objects = [one for one in objects if not ends_scene and (one.follower or one.sightings)]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from vcod.tracking.windows import resized, whole
 
 # Beyond any logit that the model gives, so that a given mask wins every pixel that it covers.
 _CERTAIN = np.float32(100)
+_Logits = TypeVar("_Logits", Floats, float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,5 +82,5 @@ def paint_instances(segments: Mapping[int, Segment], shape: tuple[int, int]) -> 
     return instances
 
 
-def sigmoid(logits: Floats) -> Floats:
+def sigmoid(logits: _Logits) -> _Logits:
     return (1 + np.tanh(logits / 2)) / 2
