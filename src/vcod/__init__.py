@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from vcod.api.demo import demo as demo
     from vcod.api.detect import detect as detect
     from vcod.api.evaluate import evaluate as evaluate
+    from vcod.api.export import export as export
     from vcod.api.inputs import find_sources as find_sources
     from vcod.api.marks import Mark as Mark
     from vcod.api.project import import_inputs as import_inputs
@@ -36,6 +37,7 @@ _HOMES = {
     "demo": "vcod.api.demo",
     "detect": "vcod.api.detect",
     "evaluate": "vcod.api.evaluate",
+    "export": "vcod.api.export",
     "Accumulator": "vcod.evaluation.accumulator",
     "score_frame": "vcod.evaluation.frame",
     "find_sources": "vcod.api.inputs",

@@ -1,0 +1,61 @@
+"""Everything between a frame and its probability map, as one module to trace."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from vcod.models.cues import CUE_CHANNELS
+from vcod.models.export.resizing import input_size, resize, size_of
+from vcod.models.oscnet import OSCNet
+
+ABSENT = {"cues": np.zeros((1, 1, CUE_CHANNELS), np.uint8), "memory": np.zeros(1, np.float32)}
+"""What stands for an input that is left out. They are not empty, since some runtimes misread that."""
+
+
+class WholeStep(nn.Module):
+    def __init__(self, network: OSCNet, presence_gain: float) -> None:
+        """No pixel's logit exceeds `presence_gain` times the frame's."""
+        super().__init__()
+        self.network, self.presence_gain = network, presence_gain
+
+    def forward(self, frame: Tensor, cues: Tensor, memory: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """`vcod.models.export.onnx_file` describes each tensor."""
+        network, architecture = self.network, self.network.architecture
+        side = torch.where(_is_given(cues), architecture.side, architecture.still_side)
+        height, width = input_size(size_of(frame), side, architecture.stride)
+        pixels = resize(frame, (height, width))
+        still_cues = F.pad(resize(pixels, (height * 8 // 14, width * 8 // 14)), (0, CUE_CHANNELS - 3))
+
+        embedding = network.embed(pixels[None])
+        own = network.encoder.remember(embedding)
+        next_memory = torch.cat([part.flatten() for part in own])
+        # A frame that is its own previous frame has none.
+        previous = _shaped_like(own, _given_or(memory, next_memory))
+        levels = network.encoder.mix(embedding, previous)
+        maps, presence = network.decode(levels, _given_or(cues.float(), still_cues)[None])
+
+        capped = maps[0].minimum(self.presence_gain * presence)
+        logits = F.interpolate(capped, scale_factor=2.0, mode="bilinear")
+        probability = F.interpolate(logits.sigmoid(), frame.shape[:2], mode="bilinear")
+        return probability[0, 0], presence[0].sigmoid(), next_memory
+
+
+def _given_or(given: Tensor, default: Tensor) -> Tensor:
+    """Without an `if`, of which tracing would keep one side. An input of the wrong size is an error."""
+    both, is_given = torch.cat([given.flatten(), default.flatten()]), _is_given(given)
+    start, end = torch.where(is_given, 0, given.numel()), torch.where(is_given, given.numel(), both.numel())
+    return both[start:end].reshape(default.shape)
+
+
+def _is_given(optional: Tensor) -> Tensor:
+    return torch.scalar_tensor(optional.shape[0], dtype=torch.int64) > 1
+
+
+def _shaped_like(parts: list[Tensor], flat: Tensor) -> list[Tensor]:
+    shaped, start = [], 0
+    for part in parts:
+        end = start + part.numel()
+        shaped.append(flat[start:end].reshape(part.shape))
+        start = end
+    return shaped
