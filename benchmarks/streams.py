@@ -19,7 +19,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from vcod.datasets import open_dataset
 from vcod.datasets.synthetic.materials import Materials
-from vcod.detection.online import as_probability
+from vcod.detection.pairs import as_probability
 from vcod.masks import mask_iou
 from vcod.media.images import read_image
 from vcod.models.architecture import PRESETS

@@ -45,6 +45,12 @@ def test_options_override_the_file_which_overrides_the_preset(tmp_path):
     assert (recipe.seed, recipe.batch_size, Schedule(recipe, 10).steps) == (3, 12, 20)
 
 
+def test_a_backbone_folder_in_the_file_is_kept_as_a_whole_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "dino").mkdir()
+    assert plan(Config(architecture={"backbone": "dino"})).architecture.backbone == str(tmp_path / "dino")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
+from vcod.detection.settings import Settings
 from vcod.masks import mask_iou
 from vcod.media.frame import Frame
 from vcod.progress import Progress
@@ -29,7 +28,10 @@ def compare(
     before: Path, after: Path, backbone: str, held_apart: Pool, device: str, progress: Progress
 ) -> Comparison:
     """`before` and `after` are weights."""
-    detectors = [OnlineDetector(Observer(weights, device, backbone)) for weights in (before, after)]
+    detectors = [
+        Settings("fast", weights=weights, backbone=backbone, device=device).detector()
+        for weights in (before, after)
+    ]
     entries = held_apart.entries[:: math.ceil(len(held_apart.entries) / _MOST_FRAMES)]
     scores: list[list[float]] = []
     for entry in entries:

@@ -18,9 +18,9 @@ def previous_frame(rng: Generator, scene: Scene) -> Pixels:
         return scene.previous
     size = scene.alpha.shape
     filmed_before = scene.backdrop.previous if scene.backdrop else None
-    resting = filmed_before is None and not scene.needs_motion and rng.random() < _RESTING_SHARE
     if filmed_before is not None:
         return _move_object(rng, scene, filmed_before)
+    resting = not scene.needs_motion and rng.random() < _RESTING_SHARE
     before = scene.image
     if scene.alpha.any() and not resting:
         behind = scene.backdrop.image if scene.backdrop else erase(rng, scene.image, scene.alpha)

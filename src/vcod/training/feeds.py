@@ -64,12 +64,8 @@ class FreshFeed:
     """For an encoder that is trained whole: each picture once an epoch, newly augmented."""
 
     def __init__(self, pool: Pool, architecture: Architecture, recipe: Recipe, machines: Machines) -> None:
-        self._entries, self._architecture, self._recipe, self._machines = (
-            pool.entries,
-            architecture,
-            recipe,
-            machines,
-        )
+        self._entries, self._architecture = pool.entries, architecture
+        self._recipe, self._machines = recipe, machines
         self._order = lru_cache(2)(
             lambda epoch: np.random.default_rng([recipe.seed, epoch]).permutation(len(pool.entries))
         )

@@ -12,6 +12,7 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 
 from vcod.errors import VcodError
+from vcod.models.devices import has_bfloat16
 from vcod.training.recipe import Recipe
 
 T = TypeVar("T")
@@ -41,9 +42,7 @@ class Machines:
 
 def _has_bfloat16(device: torch.device) -> bool:
     """Emulated, it is many times slower than float32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.cpu._is_avx512_bf16_supported() if device.type == "cpu" else has_bfloat16(str(device))
 
 
 @contextmanager

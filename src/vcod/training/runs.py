@@ -82,10 +82,10 @@ def plan_run(
         shape.adapter_rank,
     ):
         raise VcodError(f"the weights {weights} are not of the preset {preset}: leave the preset out")
-    changes = dict(config.architecture)
-    if backbone:  # Whole, so that the weights find the same backbone from anywhere.
-        changes["backbone"] = str(Path(backbone).resolve() if Path(backbone).is_dir() else backbone)
+    changes = config.architecture | ({"backbone": str(backbone)} if backbone else {})
     architecture = _checked_architecture(shape.model_dump() | changes)
+    if (folder := Path(architecture.backbone)).is_dir():  # Whole, so that the weights find it from anywhere.
+        architecture = architecture.model_copy(update={"backbone": str(folder.resolve())})
 
     values = default_recipe(architecture.encoder, fine_tuning=start is not None).model_dump()
     for layer in (config.recipe, settings):

@@ -35,10 +35,8 @@ class Validator:
         scores: list[float] = []
         pictures: list[Tensor] = []
         for batch, logits, presence in self._predict(self._checks.scored, False, decoder_only):
-            found = (F.interpolate(logits, batch.target.shape[2:], mode="bilinear") > 0) & (
-                presence > 0
-            ).view(-1, 1, 1, 1)
-            truth = batch.target > 0.5
+            enlarged = F.interpolate(logits, batch.target.shape[2:], mode="bilinear")
+            found, truth = enlarged.minimum(presence.view(-1, 1, 1, 1)) > 0, batch.target > 0.5
             both, either = (found & truth).sum((1, 2, 3)), (found | truth).sum((1, 2, 3))
             scores += torch.where(either > 0, both / either, 1).tolist()
             if len(pictures) < _PICTURES:
