@@ -3,9 +3,12 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE_MS = 60_000  # Only a failing test waits this long, and a busy machine must not fail one.
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
@@ -34,6 +37,7 @@ def opened(path, width=1280, height=900):
 
     with launched() as browser:
         page = browser.new_page(viewport={"width": width, "height": height}, offline=True)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("request", note_request)
         page.on("requestfailed", note_failure)
         page.on("pageerror", lambda error: faults.append(f"script error: {error}"))

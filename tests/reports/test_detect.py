@@ -1,4 +1,6 @@
-import shutil
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -6,9 +8,10 @@ from playwright.sync_api import expect
 
 from tests.browser import opened
 from tests.painted import detect_red, picture, save_folder, save_video, walk
+from vcod.detection.events import Moment
 from vcod.detection.records import read_records
 from vcod.errors import VcodError
-from vcod.reports.detect import write_report
+from vcod.reports.detect import EVENTS, PAGE, write_report
 from vcod.reports.detect_files import ClipFiles, ClipSummary
 
 # Written by version 1 for a video of two frames of `walk`. They must stay readable, so never make them again.
@@ -66,20 +69,70 @@ def test_the_page_shows_plays_seeks_and_filters_after_the_folder_has_moved(tmp_p
         expect(page.locator(".card:visible")).to_have_count(1)
 
 
-def test_hundreds_of_clips_share_one_player(tmp_path):
-    (clip,) = detect_red(save_video(tmp_path / "a.mp4", walk(3)), tmp_path).clips
-    model = ClipFiles(tmp_path, "a")
-    for number in range(300):
-        files = ClipFiles(tmp_path, f"copy-{number:03d}")
-        shutil.copytree(model.assets, files.assets)
-        shutil.copy(model.records, files.records)
-        shutil.copy(model.overlay, files.overlay)
-        clip.model_copy(update={"name": files.name}).save(files.summary)
-    write_report(tmp_path)
+def season(out, clips=500, long_events=3000):
+    """Copies of one clip's results, of which a fifth have events, and a long clip. Returns some failures."""
+    (model,) = detect_red(save_video(out / "a.mp4", walk(3)), out).clips
+    originals, (seen,) = ClipFiles(out, "a"), model.events
+
+    def add(name, count, seconds, **changes):
+        files, events = ClipFiles(out, name), []
+        files.assets.mkdir()
+        for kind in ("records", "overlay", "poster"):
+            getattr(files, kind).hardlink_to(getattr(originals, kind))
+        for index in range(count):
+            files.thumbnail(index).hardlink_to(originals.thumbnail(0))
+            at = Moment(f"{index:05d}", index, *[seconds * index / count] * 2)
+            sureness = {"confidence": 0.5 + (7 * index + count) % 50 / 100, "frames_seen": 1 + index % 4}
+            events.append(replace(seen, object_id=index + 1, start=at, best=at, end=at, **sureness))
+        changes.update(name=name, events=events, clock_seconds=seconds, frames=6 * seconds)
+        model.model_copy(update=changes).save(files.summary)
+
+    for number in range(clips):
+        losses = [f"/cards/cam-{number}.mp4: it is cut short"] * (number % 100 == 0)
+        captured = datetime(2024, 12, 31) - timedelta(hours=7 * number)
+        add(f"cam-{number}", (number % 5 == 0) * (1 + number % 37), 30, captured=captured, losses=losses)
+    add("long", long_events, 3 * 3600)
+    return [
+        "no such file",
+        *(f"/cards/{n}.mp4: {'it is empty' if n % 4 else 'it has no video'}" for n in range(40)),
+    ]
+
+
+def test_a_season_loads_little_and_can_be_searched_sorted_and_paged(tmp_path):
+    failures = season(tmp_path)
+    write_report(tmp_path, failures[::-1])
+    first = [(tmp_path / name).read_bytes() for name in (PAGE, EVENTS)]
+    write_report(tmp_path, failures)
+    assert [(tmp_path / name).read_bytes() for name in (PAGE, EVENTS)] == first
     with opened(tmp_path / "index.html") as page:
-        expect(page.locator(".clip")).to_have_count(301)
-        assert page.evaluate("[...document.images].filter(image => image.naturalWidth).length") < 200
-        page.locator("#name").fill("copy-299")
-        page.locator(".play").last.click()
-        page.wait_for_function("video.src.endsWith('copy-299.overlay.mp4') && video.played.length")
+        cards, long = page.locator(".clip:visible"), page.locator("[data-name=long]")
+        expect(page.locator(".figures dd")).to_contain_text(["102 of 502", "41"])
+        expect(page.locator("#trouble summary")).to_contain_text(
+            ["41", "30 inputs: it is empty", "10", "5 clips"]
+        )
+        expect(page.locator(".empty .card:visible")).to_have_count(0)
+        long.scroll_into_view_if_needed()
+        expect(long.locator(".pager")).to_contain_text("1 to 24 of 3,000")
+        assert page.locator(".events button").count() < 500
+
+        page.locator("#name").fill("long")
+        long.get_by_role("button", name="Next").click()
+        expect(long.locator(".pager")).to_contain_text("25 to 48")
+        long.locator(".timeline").click()
+        expect(long.locator(".events button").first).to_contain_text(re.compile("1:(29|30):"))
+        page.locator("#frames").select_option("3")
+        expect(page.locator("#matching")).to_have_text("1,500 events in 1 clip")
+
+        page.locator("#frames").select_option("1")
+        page.locator("#name").fill("")
+        page.locator("#order").select_option("day")
+        expect(cards.first).to_have_attribute("data-name", "cam-495")
+        page.locator("#order").select_option("name")
+        expect(cards.nth(2)).to_have_attribute("data-name", "cam-5")
+
+        page.locator("#name").fill("cam-499")
+        expect(page.locator(".card:visible")).to_have_text(["cam-499"])
+        page.locator("#name").fill("495 2024-08")
+        cards.locator(".play").click()
+        page.wait_for_function("video.src.endsWith('cam-495.overlay.mp4') && video.played.length")
         expect(page.locator("video")).to_have_count(1)

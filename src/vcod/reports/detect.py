@@ -1,13 +1,15 @@
 """The two files that describe a whole results folder: `events.csv` and `index.html`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from vcod.detection.events import Event, Moment
+from vcod.media.listing import natural_key
 from vcod.reports.detect_files import ClipFiles, ClipSummary, finished_clips
 from vcod.reports.overlay import object_colour
-from vcod.reports.pages import write_page
+from vcod.reports.pages import relative_url, write_page
 from vcod.reports.spreadsheet import write_csv
 
 PAGE = "index.html"
@@ -32,11 +34,11 @@ def write_report(out: Path, failures: Sequence[str] = ()) -> None:
         clips=[clip for clip in likeliest_first if not clip.stills],
         albums=[clip for clip in likeliest_first if clip.stills],
         pictures=sorted(_pictures(clips), key=lambda picture: -picture[2].confidence),
-        failures=failures,
+        failure_count=len(failures),
+        failures=_by_cause(failures),
+        marks_of=_marks,
         files_of=partial(ClipFiles, Path()),
-        colour=object_colour,
         clock=_clock,
-        when=_when,
     )
 
 
@@ -64,6 +66,32 @@ def _pictures(clips: list[ClipSummary]) -> Iterator[tuple[ClipSummary, int, Even
         if clip.stills:
             ranked = sorted(enumerate(clip.events), key=lambda pair: pair[1].confidence)
             yield from {event.best.frame: (clip, index, event) for index, event in ranked}.values()
+
+
+def _by_cause(failures: Sequence[str]) -> list[tuple[str, list[str]]]:
+    """Each cause with its inputs, the commonest first. A message that is not `input: cause` stands alone."""
+    inputs: defaultdict[str, list[str]] = defaultdict(list)
+    for failure in sorted(failures, key=natural_key):
+        name, _, cause = failure.partition(": ")
+        inputs[cause or failure] += [name] if cause else []
+    return sorted(inputs.items(), key=lambda group: -len(group[1]))
+
+
+def _marks(clip: ClipSummary) -> list[dict[str, object]]:
+    """What the page's script draws of each event, in the order in which they began."""
+    files = ClipFiles(Path(), clip.name)
+    return [
+        {
+            "object": event.object_id,
+            "colour": "#" + bytes(object_colour(event.object_id)).hex(),
+            "percent": round(100 * event.confidence),
+            "frames": event.frames_seen,
+            "seconds": [round(moment.clock_seconds, 3) for moment in (event.start, event.best, event.end)],
+            "when": _when(event),
+            "picture": relative_url(files.thumbnail(index)),
+        }
+        for index, event in sorted(enumerate(clip.events), key=lambda pair: pair[1].start.clock_seconds)
+    ]
 
 
 def _seconds(moment: Moment) -> float | None:

@@ -49,6 +49,26 @@ class ClipFiles:
     def poster(self) -> Path:
         return self.assets / "poster.jpg"
 
+    @property
+    def lock(self) -> Path:
+        return self.assets / "lock"
+
+    @property
+    def work(self) -> Path:
+        """What only an unfinished clip has."""
+        return self.assets / "work"
+
+    @property
+    def unfinished_records(self) -> Path:
+        return self.work / "records"
+
+    @property
+    def bookmark(self) -> Path:
+        return self.work / "bookmark"
+
+    def pngs(self) -> list[Path]:
+        return list(self.masks.glob("*.[pP][nN][gG]"))
+
     def mask(self, frame_name: str) -> Path:
         return self.masks / f"{frame_name}.png"
 
