@@ -122,6 +122,17 @@ def test_detections_arrive_model_labelled_and_a_correction_replaces_only_those_n
     assert authors() == ["import"] * 12 and project.labels_on(5)[1].rle == found[5, 1].rle
 
 
+def test_results_with_more_visitors_than_a_clip_can_hold_become_several_clips(project, tmp_path):
+    detect_red(save_video(tmp_path / "walk.mp4", walk(1) * 300), tmp_path / "results")
+    path = tmp_path / "results" / "walk.jsonl"
+    lines = [json.loads(line) for line in path.read_text().splitlines()]
+    for number, line in enumerate(lines, 1):
+        line["objects"][0]["id"] = number
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert not vcod.import_inputs(project, tmp_path / "results").failures
+    assert [(clip.frames, clip.objects, clip.labelled) for clip in project.progress()] == [(10, 10, 10)] * 30
+
+
 def test_results_without_their_footage_are_refused(project, tmp_path):
     detect_red(save_folder(tmp_path / "walk", walk(2)), tmp_path / "results")
     shutil.rmtree(tmp_path / "walk")

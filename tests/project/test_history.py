@@ -69,6 +69,8 @@ def test_undo_and_redo_never_destroy_later_work_or_leave_the_project_broken(anas
             assert bens_labels() >= kept
             for listed in project.progress():
                 state = project.state(listed.clip.id)
+                with Project(folder) as unread:  # What was read bit by bit is what is there.
+                    assert state == unread.state(listed.clip.id)
                 assert {object_id for _, object_id in state.labels} <= set(state.objects)
                 assert listed.frames + listed.excluded == len(state.frames) > 0
                 assert listed.approved == sum(state.is_approved(f) and not f.excluded for f in state.frames)

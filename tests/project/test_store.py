@@ -15,7 +15,8 @@ from vcod.errors import VcodError
 from vcod.project import ConflictError, Direction, Origin, Project, Review, SaveError, schema
 from vcod.project.database import DATABASE
 
-# Written by version 1: three frames of 32×24, with the edits that the test below finds.
+# Written by version 1: three frames of 32×24, with the edits that the test below finds. Beside it is the same
+# project's database as version 2 left it.
 FIXTURE = Path(__file__).with_name("project-v1")
 
 SAVING_FOR_EVER = """
@@ -35,8 +36,10 @@ def execute(folder, statement):
         return connection.execute(statement).fetchall()
 
 
-def test_version_1_opens_with_its_history(tmp_path):
-    with Project(shutil.copytree(FIXTURE, tmp_path / "moved")) as project:
+@pytest.mark.parametrize("database", [FIXTURE / DATABASE, FIXTURE.with_name("project-v2.sqlite")])
+def test_every_version_opens_with_its_history(tmp_path, database):
+    shutil.copyfile(database, shutil.copytree(FIXTURE, tmp_path / "moved") / DATABASE)
+    with Project(tmp_path / "moved") as project:
         state = project.state(1)
         assert (state.clip.assignee, state.clip.attributes, state.objects) == (
             "ana",
@@ -50,6 +53,17 @@ def test_version_1_opens_with_its_history(tmp_path):
         assert project.pixels(state.frames[0]).shape == (*SHAPE, 3)
         assert project.history.undo("rae").action == "approve"
         assert project.labels_on(1)[1].review == Review.PENDING
+        assert [(clip.labelled, clip.approved, clip.keyframes) for clip in project.progress()] == [(2, 0, 1)]
+
+
+def test_an_older_project_on_a_read_only_disk_is_read_and_left_as_it_is(tmp_path, monkeypatch):
+    folder = shutil.copytree(FIXTURE, tmp_path / "archive")
+    monkeypatch.setattr("os.access", lambda path, _: path != folder)  # Permissions do not bind root.
+    with Project(folder) as project:
+        assert len(project.state(1).labels) == 2
+        with pytest.raises(SaveError, match="readonly"):
+            project.history.undo("rae")
+    assert (folder / DATABASE).read_bytes() == (FIXTURE / DATABASE).read_bytes()
 
 
 def test_a_migration_runs_once_and_wholly_or_not_at_all(tmp_path, monkeypatch):

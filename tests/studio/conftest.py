@@ -1,12 +1,9 @@
 import pytest
-from playwright.sync_api import expect
 
-from tests.browser import launched
+from tests.browser import PATIENCE_MS, launched
 from tests.studio.serving import client_of, make_project
 from tests.studio.tab import Tab
 from vcod.studio.server import Studio
-
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
@@ -36,6 +33,7 @@ def browser():
 def new_tab(browser):
     """Opens tabs of one browser profile. Unless `models` is set, they do not warm up the click model."""
     faults, context = [], browser.new_context(viewport={"width": 1280, "height": 720})
+    context.set_default_timeout(PATIENCE_MS)
 
     def new(url, person="Ada", models=False):
         tab = Tab(context, url, faults, person)

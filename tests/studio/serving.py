@@ -47,7 +47,9 @@ def server_process(project, *arguments, program=(VCOD,)):
 
 
 def client_of(url, person="Ada"):
-    return httpx2.Client(base_url=url, headers={"x-person": quote(person)}, trust_env=False, timeout=60)
+    # Well short of the server's, so that no request is sent on a connection that is just being closed.
+    headers, limits = {"x-person": quote(person)}, httpx2.Limits(keepalive_expiry=1)
+    return httpx2.Client(base_url=url, headers=headers, limits=limits, trust_env=False, timeout=60)
 
 
 def block(x, y=10, side=20):

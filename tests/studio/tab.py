@@ -12,6 +12,14 @@ _LAG = """
 const promptFetch = fetch, lag = () => new Promise((resolve) => setTimeout(resolve, Math.random() * %d));
 window.fetch = (...call) => lag().then(() => promptFetch(...call)).finally(lag);
 """
+# Toasts go after a few seconds, in which a busy machine may not have looked.
+_KEEP_TOASTS = """
+window.toasts_shown = [];
+new MutationObserver((changes) => {
+  for (const { target, addedNodes } of changes)
+    if (target.id === "toasts") toasts_shown.push(...[...addedNodes].map((toast) => toast.textContent));
+}).observe(document, { subtree: true, childList: true });
+"""
 
 
 class Tab:
@@ -19,6 +27,7 @@ class Tab:
 
     def __init__(self, context, url, faults, person="Ada"):
         self.url, self.page = url, context.new_page()
+        self.page.add_init_script(_KEEP_TOASTS)
         if person:
             self.page.add_init_script(f"sessionStorage.person ??= {json.dumps(person)}")
         if lag_ms := int(os.environ.get("STUDIO_LAG_MS", 0)):
@@ -46,6 +55,10 @@ class Tab:
 
     def button(self, name):
         return self.page.get_by_role("button", name=name)
+
+    def was_told(self, text, times=1):
+        script = "([text, times]) => toasts_shown.filter((toast) => toast.includes(text)).length >= times"
+        self.page.wait_for_function(script, arg=[text, times])
 
     def shows_frame(self, number):
         expect(self.page.locator(".stage")).to_have_attribute("data-frame", str(number - 1))
@@ -80,7 +93,7 @@ class Tab:
 
     def saved(self):
         self.drawn()
-        expect(self.page.locator("#saving")).to_have_text("Saved", timeout=30_000)
+        expect(self.page.locator("#saving")).to_have_text("Saved")
 
     def step(self):
         """Wait for the models and the saves, and give the kind of step that the guide then shows."""

@@ -41,6 +41,7 @@ def test_a_reviewer_sends_back_and_the_author_sees_it_without_reloading(studio, 
     reviewer.press("s")
     reviewer.page.get_by_label("What needs fixing?").fill("The tail is missing")
     reviewer.submit()
+    expect(reviewer.page.locator(".transport")).to_contain_text("Sent back")
     expect(author.page.locator(".guide")).to_contain_text("The tail is missing")
     author.press("Enter")
     author.shows_frame(2)
@@ -54,6 +55,17 @@ def test_a_reviewer_sends_back_and_the_author_sees_it_without_reloading(studio, 
     expect(author.page.get_by_label("People")).to_contain_text("Bo1 reviewed")
 
 
+def test_a_late_note_of_the_frame_does_not_undo_leaving_the_clip(studio, new_tab):
+    tab = new_tab(studio.url).open(1)
+    tab.page.evaluate("""async () => {
+        history.replaceState(null, "", "#/");  // As between a change of address and its event.
+        dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+        await new Promise(requestAnimationFrame);
+        await new Promise((resolve) => setTimeout(resolve, 200));
+    }""")
+    assert tab.page.evaluate("location.hash") == "#/"
+
+
 def test_stretches_are_excluded_marked_absent_split_and_joined_by_key(studio, client, new_tab):
     save(client, 1, block(5))
     tab = new_tab(studio.url).open(1, frame=2)
@@ -64,7 +76,7 @@ def test_stretches_are_excluded_marked_absent_split_and_joined_by_key(studio, cl
         return studio.project.state(1)
 
     state = change("Shift+ArrowRight", "Delete")
-    assert [key[0] for key, label in state.labels.items() if label.is_absent] == [2, 3]
+    assert sorted(key[0] for key, label in state.labels.items() if label.is_absent) == [2, 3]
     assert [frame.id for frame in change("End", "Shift+ArrowLeft", "x").frames if frame.excluded] == [7, 8]
     assert len(change("ArrowLeft", "Shift+S").frames) == 5
     assert len(change("Shift+J").frames) == 8
@@ -137,9 +149,9 @@ def test_undo_and_redo_work_in_order_before_the_list_has_caught_up(studio, new_t
     tab.page.route("**/api/clips?", lambda route: held.append(route))
     tab.submit("Remove clip")
     tab.press("Control+z")
-    expect(tab.page.locator("#toasts")).to_contain_text("Undid “remove clip”")
+    tab.was_told("Undid “remove clip”")
     tab.press("Control+y", "Control+z", "Control+z")
-    expect(tab.page.locator("#toasts")).to_contain_text("Nothing to undo")
+    tab.was_told("Nothing to undo")
     assert studio.project.history.peek("Ada") == (None, "remove clip")
 
 

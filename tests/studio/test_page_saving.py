@@ -1,6 +1,7 @@
 """A stroke is never lost."""
 
 import sys
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -9,7 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.studio.serving import block, save, server_process
-from vcod.project import Project
+from vcod.project import Project, SaveError
+from vcod.project.labels import Labels
 from vcod.studio.server import Studio
 
 LEFT, MIDDLE, RIGHT = (20, 50), (80, 50), (140, 50)
@@ -22,11 +24,13 @@ def marks(project, frame_id=1):
     return [place for place in (LEFT, MIDDLE, RIGHT) if label and label.mask()[place[::-1]]]
 
 
-def test_closing_a_tab_keeps_saved_strokes_and_warns_of_the_rest_and_recovers_them(project, studio, new_tab):
+def test_closing_a_tab_warns_of_unsaved_strokes_and_the_next_saves_them(
+    project, studio, new_tab, monkeypatch
+):
     tab = new_tab(studio.url).open(1)
     tab.paint(LEFT)
     tab.saved()
-    tab.page.route("**/labels/*", lambda route: route.abort())
+    monkeypatch.setattr(Labels, "save", Mock(side_effect=SaveError("the disk is away")))
     tab.paint(MIDDLE)
     tab.press("ArrowRight")
     tab.shows_frame(2)
@@ -40,7 +44,11 @@ def test_closing_a_tab_keeps_saved_strokes_and_warns_of_the_rest_and_recovers_th
         warning.value.accept()
     assert (marks(project, 1), marks(project, 2)) == ([LEFT], [])
 
-    new_tab(studio.url).open(1).saved()
+    monkeypatch.undo()
+    tab = new_tab(studio.url)
+    tab.page.goto(f"{studio.url}icon.svg")
+    tab.page.wait_for_function("() => localStorage.length")  # It takes a moment to reach other tabs.
+    tab.open(1).saved()
     assert (marks(project, 1), marks(project, 2)) == ([LEFT, MIDDLE], [LEFT, RIGHT])
 
 
@@ -110,7 +118,7 @@ def test_two_tabs_on_one_frame_are_shown_both_versions(project, studio, new_tab,
     mine.saved()
     assert marks(project) == expected
     if choice == "Keep mine":
-        expect(theirs.page.locator("#toasts")).to_contain_text("the one that Ada saved")
+        theirs.was_told("the one that Ada saved")
 
 
 def test_a_mask_whose_object_was_removed_waits_until_it_is_given_up(studio, client, new_tab):
@@ -129,12 +137,11 @@ def test_drawing_works_when_the_model_cannot_be_loaded(project, new_tab):
     with Studio(project, port=0, device="abacus") as studio:
         tab = new_tab(studio.url, models=True).open(1)
         tab.drag(MIDDLE)
-        expect(tab.page.locator(".toast.error")).to_contain_text("abacus", timeout=120_000)
+        tab.was_told("abacus")
         tab.paint(LEFT)
         assert tab.step() == "propagate"
-        tab.button("Dismiss").click()
         tab.press("Enter")
-        expect(tab.page.locator(".toast.error")).to_contain_text("abacus")
+        tab.was_told("abacus", times=2)
         tab.paint(RIGHT)
         tab.saved()
         assert np.array_equal(marks(project), [LEFT, RIGHT])

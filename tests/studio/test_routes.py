@@ -25,12 +25,20 @@ def test_a_stale_save_is_a_conflict_that_carries_the_other_version(studio, clien
         assert save(other, 1, block(50), theirs["revision"]).json()["author"] == "Bö 林"
 
 
-def test_a_clip_is_read_again_without_the_masks_that_the_reader_has(client):
+def test_a_clip_is_read_again_without_the_frames_that_the_reader_has(client):
+    def news(since):
+        clip = client.get("/api/clips/1", params={"since": since}).json()
+        return clip["version"], [frame["id"] for frame in clip["frames"]], [x["rle"] for x in clip["labels"]]
+
     save(client, 1, block(5))
-    version = client.get("/api/clips/1").json()["version"]
-    revision = save(client, 2, block(9)).json()["revision"]
-    clip = client.get("/api/clips/1", params={"since": version}).json()
-    assert len(clip["labels"]) == 2 and clip["masks"] == {str(revision): encode_rle(block(9))}
+    first = save(client, 2, block(7)).json()
+    version, frames, _ = news(0)
+    assert frames == list(range(1, 9))
+    save(client, 2, block(9), first["revision"])
+    version, *changed = news(version)
+    assert changed == [[2], [encode_rle(block(9))]]
+    client.post("/api/history/undo")
+    assert news(version)[1:] == ([2], [first["rle"]])
 
 
 @pytest.mark.parametrize(

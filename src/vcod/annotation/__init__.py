@@ -3,7 +3,7 @@
 from vcod.annotation.budget import frames_to_draw, guided_budget
 from vcod.annotation.candidates import Candidate, Candidates, candidates
 from vcod.annotation.clicking import Clicker
-from vcod.annotation.flags import Flag, FlagKind, review_flags
+from vcod.annotation.flags import Flag, Flagger, FlagKind, review_flags
 from vcod.annotation.propagation import needs_propagation, propagate
 from vcod.annotation.proposals import Proposal, Proposer
 from vcod.annotation.schedules import Schedule
@@ -16,6 +16,7 @@ __all__ = [
     "Clicker",
     "Flag",
     "FlagKind",
+    "Flagger",
     "Proposal",
     "Proposer",
     "Schedule",

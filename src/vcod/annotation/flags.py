@@ -1,9 +1,11 @@
 """Where a reviewer should look twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
 from vcod.annotation.spans import stretches
 from vcod.masks import Box, Rle
@@ -33,46 +35,77 @@ class Flag:
 
 def review_flags(state: ClipState) -> list[Flag]:
     """In the order of the frames. Approving a frame answers its flags."""
-    flags: list[Flag] = []
-    for frames in stretches(state):
-        for previous, frame in zip([None, *frames], frames, strict=False):
+    return Flagger()(state)
+
+
+class Flagger:
+    """`review_flags` for the successive states of one clip, which looks again only where they differ."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[object, list[Flag]]] = {}
+
+    def __call__(self, state: ClipState) -> list[Flag]:
+        @lru_cache(2)
+        def shown_on(frame: Frame) -> dict[int, _Shown]:
+            return {label.object_id: _Shown(label, rle_box(label.rle)) for label in state.labels_on(frame)}
+
+        def find(previous: Frame | None, frame: Frame) -> Iterator[Flag]:
             if not state.is_approved(frame):
-                flags += _sudden_changes(state, previous, frame) if previous else ()
-                flags += _overlaps(state.labels_on(frame))
-                flags += _unlabelled_objects(state, frame)
-    return flags
+                yield from _sudden_changes(shown_on(previous), shown_on(frame)) if previous else ()
+                yield from _overlaps(shown_on(frame).values())
+                yield from _unlabelled_objects(state, frame)
+
+        flags: list[Flag] = []
+        versions, first_id, objects = state.frame_versions, state.frames[0].id, tuple(state.objects)
+        for frames in stretches(state):
+            for previous, frame in zip([None, *frames], frames, strict=False):
+                basis = (
+                    previous and versions[previous.id - first_id],
+                    versions[frame.id - first_id],
+                    objects,
+                )
+                known = self._known.get(frame.id)
+                if not known or known[0] != basis:
+                    known = self._known[frame.id] = basis, list(find(previous, frame))
+                flags += known[1]
+        return flags
 
 
-def _sudden_changes(state: ClipState, previous: Frame, frame: Frame) -> Iterator[Flag]:
-    for label in state.labels_on(frame):
-        before = state.labels.get((previous.id, label.object_id))
-        if before and (change := _change(before, label)):
-            message, box = f"Object {label.object_id} {change}.", rle_box(label.rle) or rle_box(before.rle)
-            yield Flag(FlagKind.SUDDEN_CHANGE, frame.id, label.object_id, message, box)
+class _Shown(NamedTuple):
+    label: Label
+    box: Box | None
 
 
-def _change(before: Label, after: Label) -> str | None:
-    was, now = rle_box(before.rle), rle_box(after.rle)
-    if not (was and now):
-        return "vanishes here" if was else "appears here" if now else None
-    if after.area_pixels > _MOST_GROWTH * before.area_pixels:
+def _sudden_changes(before: Mapping[int, _Shown], after: Mapping[int, _Shown]) -> Iterator[Flag]:
+    for object_id, now in after.items():
+        if (was := before.get(object_id)) and (change := _change(was, now)):
+            message = f"Object {object_id} {change}."
+            yield Flag(FlagKind.SUDDEN_CHANGE, now.label.frame_id, object_id, message, now.box or was.box)
+
+
+def _change(was: _Shown, now: _Shown) -> str | None:
+    if not (was.box and now.box):
+        return "vanishes here" if was.box else "appears here" if now.box else None
+    if now.label.area_pixels > _MOST_GROWTH * was.label.area_pixels:
         return "suddenly grows here"
-    if before.area_pixels > _MOST_GROWTH * after.area_pixels:
+    if was.label.area_pixels > _MOST_GROWTH * now.label.area_pixels:
         return "suddenly shrinks here"
-    return None if was.intersection(now) else "jumps here"
+    return None if was.box.intersection(now.box) else "jumps here"
 
 
-def _overlaps(labels: list[Label]) -> Iterator[Flag]:
-    for first, second in combinations((label for label in labels if not label.is_absent), 2):
-        if _do_overlap(first.rle, second.rle):
+def _overlaps(shown: Iterable[_Shown]) -> Iterator[Flag]:
+    present = [(label, box) for label, box in shown if box]
+    for (first, one), (second, other) in combinations(present, 2):
+        share_columns = one.x < other.x + other.width and other.x < one.x + one.width
+        if share_columns and one.intersection(other) and _do_overlap(first.rle, second.rle):
             shared = merge_rles(first.rle, second.rle, intersect=True)
             message = f"Objects {first.object_id} and {second.object_id} claim the same pixels."
             yield Flag(FlagKind.OVERLAP, first.frame_id, second.object_id, message, rle_box(shared))
 
 
 def _unlabelled_objects(state: ClipState, frame: Frame) -> Iterator[Flag]:
-    for sighting in unlabelled_sightings(state, frame) if state.is_labelled(frame) else ():
-        if sighting.confidence >= _LEAST_CONFIDENCE:
+    for sighting in unlabelled_sightings(state, frame):
+        if sighting.confidence >= _LEAST_CONFIDENCE and state.is_labelled(frame):
             message = "The detector sees something here that has no label."
             yield Flag(FlagKind.UNLABELLED_OBJECT, frame.id, None, message, rle_box(sighting.rle))
 

@@ -24,6 +24,8 @@ _THUMBNAIL_PIXELS = 200 * 200
 _LEAST_THUMBNAIL_SIDE = 32
 # A flash looks like two cuts in a row.
 _SHORTEST_SCENE_FRAMES = 3
+# Every object has a label on every frame of its clip, so the visitors of a long recording cannot share one.
+_USUAL_MOST_OBJECTS = 10
 
 
 def import_footage(
@@ -42,18 +44,31 @@ def import_results(
     by_name, is_video = {record.frame: record for record in records}, isinstance(source, VideoSource)
     frames = source.fetch([record.number for record in records]) if is_video else source.frames()
 
+    starts = set(_clip_starts(records, at_scenes=is_video)) if cut and not source.stills else set()
+
     def scenes() -> Iterator[tuple[Frame, bool]]:
         found = 0
         for frame in frames:
-            if (record := by_name.get(frame.name)) and (record.height, record.width) == frame.pixels.shape[
-                :2
-            ]:
+            record = by_name.get(frame.name)
+            if record and (record.height, record.width) == frame.pixels.shape[:2]:
                 found += 1
-                yield frame, cut and is_video and record.starts_scene
+                yield frame, frame.name in starts
         if found < len(records):
             raise VcodError(f"{source.path} has changed since the results were made from it")
 
     return _import(project, key, source, scenes(), len(records), by_name, progress)
+
+
+def _clip_starts(records: Sequence[FrameRecord], at_scenes: bool) -> Iterator[str]:
+    """The frames that begin a scene, or bring one object too many."""
+    objects: set[int] = set()
+    for record in records:
+        present = {item.id for item in record.objects}
+        is_full = len(objects | present) > max(_USUAL_MOST_OBJECTS, 2 * len(present), len(objects))
+        if is_full or (at_scenes and record.starts_scene):
+            objects = set()
+            yield record.frame
+        objects |= present
 
 
 def _import(

@@ -19,6 +19,7 @@ from vcod.project import ClipState, Direction, Frame, Project, Trace
 from vcod.project.additions import Guess
 
 _SAVE_EVERY_SECONDS = 0.25
+_REPLACED_IMPORT_FRAMES = Schedule.PAPER.longest_gap_frames
 
 
 def propagate(
@@ -122,13 +123,14 @@ def _wanted(state: ClipState, span: Span, run: Pass, schedule: Schedule | None) 
 
 def _keeps_import(state: ClipState, span: Span, frame: Frame) -> bool:
     """A correction replaces a detector's masks only nearby. Further off, they are as good as a long pass."""
-    is_near = any(run.steps_to(frame) <= Schedule.PAPER.longest_gap_frames for run in span.passes)
-    return not is_near and (frame.id, span.object_id, Direction.IMPORTED) in state.traces
+    if (frame.id, span.object_id, Direction.IMPORTED) not in state.traces:
+        return False
+    return all(run.steps_to(frame) > _REPLACED_IMPORT_FRAMES for run in span.passes)
 
 
 def _basis(state: ClipState, span: Span, frame: Frame) -> str | None:
     """What the frame's mask should be made from, of the passes that have arrived."""
-    arrived = " ".join(run.basis for run in span.passes if run.trace(state, frame))
+    arrived = " ".join([run.basis for run in span.passes if run.trace(state, frame)])
     if arrived and not _keeps_import(state, span, frame):
         return arrived
     return Direction.IMPORTED if (frame.id, span.object_id, Direction.IMPORTED) in state.traces else None

@@ -33,7 +33,10 @@ class Schedule(StrEnum):
     @property
     def longest_gap_frames(self) -> int:
         """The furthest that propagation goes from a person's mask before another is asked for."""
-        return {Schedule.GUIDED: 24, Schedule.PAPER: 6, Schedule.EVEN: 9}[self]
+        return _LONGEST_GAP_FRAMES[self]
+
+
+_LONGEST_GAP_FRAMES = {Schedule.GUIDED: 24, Schedule.PAPER: 6, Schedule.EVEN: 9}
 
 
 @dataclass(frozen=True)
@@ -75,15 +78,14 @@ def evenly_spaced(frames: int, masks: int) -> list[int]:
 def _due(state: ClipState, span: Span, schedule: Schedule) -> Frame | None:
     if not span.passes:
         return None
-    run, steps = span.passes[0], 0
+    run, steps, gap_frames = span.passes[0], 0, schedule.longest_gap_frames
     for frame in run.frames:
         label = state.labels.get((frame.id, span.object_id))
         # The guided schedule trusts a detector's results until they are in doubt.
         is_given = schedule == Schedule.GUIDED and label is not None and label.basis == Direction.IMPORTED
         steps = 0 if is_given or (label and label.is_protected) else steps + 1
         # The reference frame is the first that shows the object, unless the model finds it earlier.
-        is_before_it = run.direction == Direction.BACKWARD and label is not None and label.is_absent
-        if steps >= schedule.longest_gap_frames and not is_before_it:
+        if steps >= gap_frames and not (run.direction == Direction.BACKWARD and label and label.is_absent):
             return frame
     return None
 

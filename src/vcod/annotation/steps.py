@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from vcod.annotation.flags import review_flags
+from vcod.annotation.flags import Flagger
 from vcod.annotation.propagation import is_up_to_date, needs_propagation
 from vcod.annotation.schedules import LEAST_GAIN, Schedule, most_helpful, next_in_turn
 from vcod.annotation.spans import spans
@@ -33,18 +33,23 @@ class Step:
     """For a mask that is optional: what it is expected to add to the clip's mean IoU."""
 
 
-def next_step(state: ClipState, schedule: Schedule = Schedule.GUIDED, least_gain: float = LEAST_GAIN) -> Step:
+def next_step(
+    state: ClipState,
+    schedule: Schedule = Schedule.GUIDED,
+    least_gain: float = LEAST_GAIN,
+    flagger: Flagger | None = None,
+) -> Step:
     """The most pressing thing. It needs the state's traces, and no model."""
-    return next(_steps(state, schedule, least_gain))
+    return next(_steps(state, schedule, least_gain, flagger or Flagger()))
 
 
-def _steps(state: ClipState, schedule: Schedule, least_gain: float) -> Iterator[Step]:
+def _steps(state: ClipState, schedule: Schedule, least_gain: float, flagger: Flagger) -> Iterator[Step]:
     frames = [frame for frame in state.frames if not frame.excluded]
     if not frames:
         yield Step(StepKind.DONE, 4, "Every frame of this clip is excluded.")
-    labels = [label for frame in frames for label in state.labels_on(frame)]
-    for label in labels:
-        if label.review == Review.SENT_BACK:
+    returned = (label for label in state.labels.values() if label.review is Review.SENT_BACK)
+    for label in sorted(returned, key=lambda label: (label.frame_id, label.object_id)):
+        if not state.frames[label.frame_id - state.frames[0].id].excluded:
             message = f"{label.reviewer} sent this back: {label.comment}"
             yield Step(StepKind.FIX, 4, message, label.frame_id, label.object_id)
     yield from _references(state, frames[0].id)
@@ -62,10 +67,10 @@ def _steps(state: ClipState, schedule: Schedule, least_gain: float) -> Iterator[
 
     if waiting := [frame for frame in frames if not state.is_approved(frame)]:
         left = f"{counted(len(waiting), 'frame')} to go."
-        for flag in review_flags(state):
+        for flag in flagger(state):
             yield Step(StepKind.REVIEW, 4, f"{flag.message} {left}", flag.frame_id, flag.object_id)
-        unapproved = (label for label in labels if label.review != Review.APPROVED)
-        label = next(unapproved)
+        labels = (label for frame in waiting for label in state.labels_on(frame))
+        label = next(label for label in labels if label.review != Review.APPROVED)
         message = f"Compare each mask with its neighbours, pick or correct it, and approve it. {left}"
         yield Step(StepKind.REVIEW, 4, message, label.frame_id, label.object_id)
     yield Step(StepKind.DONE, 4, "Every frame is approved.")

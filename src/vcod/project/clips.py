@@ -11,7 +11,7 @@ from vcod.project import reading
 from vcod.project.changes import Change, Row
 from vcod.project.history import History
 from vcod.project.records import Direction
-from vcod.project.text import checked_attributes, checked_clip_name, optional_text
+from vcod.project.text import check_attribute_count, checked_attributes, checked_clip_name, optional_text
 
 
 class Clips:
@@ -38,6 +38,7 @@ class Clips:
         with self._history.editing(by, "set attributes") as change:
             merged = {**reading.clip(change.connection, clip_id).attributes, **checked_attributes(attributes)}
             kept = {name: value for name, value in merged.items() if value}
+            check_attribute_count(len(kept))
             change.put("clips", {"id": clip_id, "attributes": json.dumps(kept)})
 
     def exclude(self, first_frame_id: int, last_frame_id: int, *, by: str, excluded: bool = True) -> None:

@@ -1,8 +1,11 @@
 """Connections and transactions, for any number of threads and processes."""
 
 import os
+import shutil
 import sqlite3
+import tempfile
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -26,6 +29,9 @@ class Database:
         self._idle: list[sqlite3.Connection] = []
         # SQLite's writers wait by sleeping and asking again, which a lock spares those of one process.
         self._writer = threading.Lock()
+        # Even a reader must write beside the database, unless it is told that nobody else will.
+        self._is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+        self._file = path
         try:
             self._migrate()
         except BaseException:
@@ -79,10 +85,8 @@ class Database:
             self._idle.append(connection)
 
     def _connect(self) -> sqlite3.Connection:
-        # Even a reader must write beside the database, unless it is told that nobody else will.
-        is_frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
         connection = sqlite3.connect(
-            self.path.as_uri() + ("?immutable=1" if is_frozen else ""),
+            self._file.as_uri() + ("?immutable=1" if self._is_frozen else ""),
             _PATIENCE_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -97,6 +101,13 @@ class Database:
         with self.reading() as connection:
             if not self._missing_steps(connection):
                 return
+        if self._is_frozen:  # An older project on a read-only disk is read from an upgraded copy.
+            self.close()
+            scratch = Path(tempfile.mkdtemp())
+            weakref.finalize(self, shutil.rmtree, scratch, ignore_errors=True)
+            self._file = shutil.copyfile(self.path, scratch / DATABASE)
+            Database(self._file).close()
+            return
         self._idle[-1].execute("PRAGMA journal_mode = WAL")
         with self.writing() as connection:  # Another process may have got there first.
             for step in self._missing_steps(connection):

@@ -12,11 +12,11 @@ from vcod.project.changes import Change, RowChange, changing, is_protected
 from vcod.project.database import Database
 from vcod.project.errors import ConflictError
 from vcod.project.records import Label
-from vcod.project.text import checked_text
+from vcod.project.text import checked_person
 
 _STRAYS = """
 SELECT t.* FROM frames f JOIN labels t ON frame_id = id
-WHERE clip_id = ? AND object_id NOT IN (SELECT object_id FROM objects WHERE clip_id = f.clip_id)
+WHERE {} = ? AND object_id NOT IN (SELECT object_id FROM objects WHERE clip_id = f.clip_id)
 """
 
 
@@ -42,7 +42,7 @@ class History:
     @contextmanager
     def editing(self, by: str, action: str) -> Iterator[Change]:
         """A transaction that `by` can undo in one step."""
-        person = checked_text(by, "a person's name")
+        person = checked_person(by)
         with changing(self._database) as change:
             yield change
             if change.rows:
@@ -74,7 +74,8 @@ class History:
             connection = change.connection
             if not (edit := _latest(connection, by, clip_id, is_undo)):
                 return None
-            rows = [RowChange(*row) for row in json.loads(edit["changes"])]
+            [saved] = connection.execute("SELECT changes FROM edits WHERE id = ?", (edit["id"],)).fetchone()
+            rows = [RowChange(*row) for row in json.loads(saved)]
             connection.execute("SAVEPOINT attempt")
             try:
                 applied, kept = _apply(change, _inverse(rows) if is_undo else rows)
@@ -105,10 +106,9 @@ def _latest(
     connection: sqlite3.Connection, by: str, clip_id: int | None, is_undo: bool
 ) -> sqlite3.Row | None:
     which = "undone ISNULL ORDER BY id" if is_undo else "undone NOTNULL ORDER BY undone"
-    query = (
-        f"SELECT * FROM edits WHERE person = ? AND clip_id = coalesce(?, clip_id) AND {which} DESC LIMIT 1"
-    )
-    return connection.execute(query, (checked_text(by, "a person's name"), clip_id)).fetchone()
+    theirs = "person = ? AND clip_id = coalesce(?, clip_id)"
+    query = f"SELECT id, action, clip_id FROM edits WHERE {theirs} AND {which} DESC LIMIT 1"
+    return connection.execute(query, (checked_person(by), clip_id)).fetchone()
 
 
 def _inverse(rows: list[RowChange]) -> list[RowChange]:
@@ -123,7 +123,7 @@ def _apply(change: Change, rows: list[RowChange]) -> tuple[list[RowChange], list
         table, expected, target = wanted
         current = change.get(table, wanted.row)
         if table == "labels" and current != expected and (is_protected(current) or is_protected(expected)):
-            theirs = reading.labels_on(change.connection, wanted.row["frame_id"]).get(wanted.row["object_id"])
+            theirs = reading.label(change.connection, wanted.row["frame_id"], wanted.row["object_id"])
             if not is_divisible:
                 raise _changed(theirs)
             kept += [theirs] if theirs else []
@@ -154,6 +154,10 @@ def _clear_strays(change: Change, applied: list[RowChange]) -> None:
     for table, _, after in applied:
         if table == "labels" and after and not change.get("frames", {"id": after["frame_id"]}):
             raise ConflictError("its clip has been removed")
+    if all(row.table == "labels" for row in applied):
+        for frame_id in list(change.frame_ids):
+            _clear(change, _STRAYS.format("id"), frame_id)
+        return
     for table, before, after in applied:
         if table == "frames" and before and not after:
             _clear(change, "SELECT * FROM labels WHERE frame_id = ?", before["id"])
@@ -163,7 +167,7 @@ def _clear_strays(change: Change, applied: list[RowChange]) -> None:
             raise _changed(None)
         if frames and frames[-1].id - frames[0].id >= len(frames):
             raise _changed(None)
-        _clear(change, _STRAYS, clip_id)
+        _clear(change, _STRAYS.format("clip_id"), clip_id)
 
 
 def _clear(change: Change, query: str, number: int) -> None:

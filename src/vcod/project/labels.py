@@ -3,19 +3,16 @@
 import time
 from collections.abc import Iterable, Mapping
 
-import numpy as np
-
 from vcod.arrays import Mask
 from vcod.errors import VcodError
 from vcod.masks import encode_rle
+from vcod.masks.rle import empty_rle
 from vcod.project import reading
 from vcod.project.changes import Change
 from vcod.project.errors import ConflictError
 from vcod.project.history import History
 from vcod.project.records import Label, Origin, Review
-from vcod.project.text import checked_text
-
-_LONGEST_COMMENT = 2000
+from vcod.project.text import MAX_COMMENT_CHARACTERS, checked_person, checked_text
 
 
 class Labels:
@@ -50,7 +47,13 @@ class Labels:
             keyframe = origin == Origin.DRAWN and bool(mask.any())
         action = "choose" if origin == Origin.CHOSEN else "draw" if mask.any() else "mark absent"
         with self._history.editing(by, action) as change:
-            _put(change, frame_id, object_id, mask, by, revision, origin, keyframe)
+            frame = reading.frame(change.connection, frame_id)
+            if mask.shape != (frame.height, frame.width):
+                size = "×".join(map(str, mask.shape[::-1]))
+                raise VcodError(f"the mask is {size}, but frame {frame.name} is {frame.width}×{frame.height}")
+            _check_unchanged(change, frame_id, object_id, revision, by_anyone=False)
+            rle = encode_rle(mask.astype(bool, copy=False))
+            change.put_label(frame_id, object_id, rle, origin, checked_person(by), is_keyframe=keyframe)
             return reading.labels_on(change.connection, frame_id)[object_id]
 
     def mark_absent(self, object_id: int, revisions: Mapping[int, int], *, by: str) -> None:
@@ -58,8 +61,9 @@ class Labels:
         with self._history.editing(by, "mark absent") as change:
             for frame_id, revision in revisions.items():
                 frame = reading.frame(change.connection, frame_id)
-                nothing = np.zeros((frame.height, frame.width), bool, order="F")
-                _put(change, frame_id, object_id, nothing, by, revision, Origin.DRAWN, False)
+                _check_unchanged(change, frame_id, object_id, revision, by_anyone=False)
+                nothing = empty_rle(frame.height, frame.width)
+                change.put_label(frame_id, object_id, nothing, Origin.DRAWN, checked_person(by))
 
     def clear(self, frame_id: int, object_id: int, *, by: str, revision: int) -> None:
         """Back to not labelled yet, which hands the frame back to propagation."""
@@ -76,7 +80,7 @@ class Labels:
 
     def send_back(self, seen: Iterable[Label | tuple[int, int, int]], comment: str, *, by: str) -> None:
         """The comment stays with each mask until someone saves or approves it."""
-        comment = checked_text(comment, "a comment", _LONGEST_COMMENT)
+        comment = checked_text(comment, "a comment", MAX_COMMENT_CHARACTERS)
         self._review(seen, by, "send back", Review.SENT_BACK, comment)
 
     def _review(
@@ -91,7 +95,7 @@ class Labels:
             item if isinstance(item, tuple) else (item.frame_id, item.object_id, item.revision)
             for item in seen
         ]
-        reviewer = checked_text(by, "a person's name")
+        reviewer = checked_person(by)
         with self._history.editing(by, action) as change:
             for frame_id, object_id, revision in dict.fromkeys(keys):
                 label = _check_unchanged(change, frame_id, object_id, revision, by_anyone=True)
@@ -104,31 +108,12 @@ class Labels:
                     change.put("labels", {**key, **verdicts, "reviewed_at": time.time()})
 
 
-def _put(
-    change: Change,
-    frame_id: int,
-    object_id: int,
-    mask: Mask,
-    by: str,
-    revision: int,
-    origin: Origin,
-    keyframe: bool,
-) -> None:
-    frame = reading.frame(change.connection, frame_id)
-    if mask.shape != (frame.height, frame.width):
-        size = "×".join(map(str, mask.shape[::-1]))
-        raise VcodError(f"the mask is {size}, but frame {frame.name} is {frame.width}×{frame.height}")
-    _check_unchanged(change, frame_id, object_id, revision, by_anyone=False)
-    author, rle = checked_text(by, "a person's name"), encode_rle(mask.astype(bool, copy=False))
-    change.put_label(frame_id, object_id, rle, origin, author, is_keyframe=keyframe)
-
-
 def _check_unchanged(
     change: Change, frame_id: int, object_id: int, revision: int, by_anyone: bool
 ) -> Label | None:
     frame = reading.frame(change.connection, frame_id)
     reading.check_object(change.connection, frame.clip_id, object_id)
-    label = reading.labels_on(change.connection, frame_id).get(object_id)
+    label = reading.label(change.connection, frame_id, object_id)
     if label and label.revision != revision and (by_anyone or label.is_protected):
         what = f"{label.reviewer} has reviewed" if label.reviewer else f"{label.author} has changed"
         raise ConflictError(f"{what} object {object_id} on frame {frame.name} since you opened it", label)

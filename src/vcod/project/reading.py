@@ -20,8 +20,12 @@ from vcod.project.records import (
     Trace,
 )
 
-_ON_FRAMES = "SELECT t.*, height, width FROM frames JOIN {} t ON frame_id = id WHERE "
-_LABELS, _TRACES = _ON_FRAMES.format("labels"), _ON_FRAMES.format("traces")
+_LABELS = "SELECT t.*, height, width FROM frames JOIN labels t ON frame_id = id WHERE "
+# CROSS keeps SQLite to this order, so that it reads no mask of a frame that has not changed.
+_DATED, _CHANGED = "frames CROSS JOIN frame_tallies d ON d.frame_id = id", "clip_id = ? AND version > ?"
+_ON_CHANGED_FRAMES = (
+    f"SELECT t.*, height, width FROM {_DATED} CROSS JOIN {{}} t ON t.frame_id = id WHERE {_CHANGED}"
+)
 
 
 def clip(connection: Connection, clip_id: int) -> Clip:
@@ -52,16 +56,45 @@ def labels_on(connection: Connection, frame_id: int) -> dict[int, Label]:
     return {row["object_id"]: _label(row) for row in rows}
 
 
-def state(connection: Connection, clip_id: int, with_traces: bool) -> ClipState:
-    labels = map(_label, connection.execute(_LABELS + "clip_id = ?", (clip_id,)))
-    traces = map(_trace, connection.execute(_TRACES + "clip_id = ?", (clip_id,)) if with_traces else ())
+def label(connection: Connection, frame_id: int, object_id: int) -> Label | None:
+    row = connection.execute(_LABELS + "id = ? AND object_id = ?", (frame_id, object_id)).fetchone()
+    return row and _label(row)
+
+
+def state(connection: Connection, clip_id: int, with_traces: bool, earlier: ClipState | None) -> ClipState:
+    """Given an `earlier` state of the clip, only the frames that have changed since are read."""
+    now = versions(connection, clip_id)
+    if earlier and earlier.version >= now[0]:
+        return earlier
+    since = (clip_id, earlier.version if earlier else 0)
+    changed = {
+        row["id"]: (_frame(row), row["version"])
+        for row in connection.execute(f"SELECT frames.*, version FROM {_DATED} WHERE {_CHANGED}", since)
+    }
+    first, last = connection.execute(
+        "SELECT min(id), max(id) FROM frames WHERE clip_id = ?", since[:1]
+    ).fetchone()
+    ids, known, labels, traces = range(first, last + 1), {}, {}, {}
+    if earlier:
+        pairs = zip(earlier.frames, earlier.frame_versions, strict=True)
+        known = {pair[0].id: pair for pair in pairs if pair[0].id in ids and pair[0].id not in changed}
+        labels = {key: found for key, found in earlier.labels.items() if key[0] in known}
+        traces = {key: found for key, found in earlier.traces.items() if key[0] in known}
+    for row in connection.execute(_ON_CHANGED_FRAMES.format("labels"), since):
+        labels[row["frame_id"], row["object_id"]] = _label(row)
+    for trace in map(
+        _trace, connection.execute(_ON_CHANGED_FRAMES.format("traces"), since) if with_traces else ()
+    ):
+        traces[trace.frame_id, trace.object_id, trace.direction] = trace
+    in_order, frame_versions = zip(*map((known | changed).get, ids), strict=True)
     return ClipState(
         clip(connection, clip_id),
-        frames(connection, clip_id),
+        in_order,
         objects(connection, clip_id),
-        {(label.frame_id, label.object_id): label for label in labels},
-        {(trace.frame_id, trace.object_id, trace.direction): trace for trace in traces},
-        *versions(connection, clip_id),
+        labels,
+        traces,
+        *now,
+        frame_versions,
     )
 
 
@@ -118,7 +151,9 @@ def _clip(row: Row) -> Clip:
 
 
 def _frame(row: Row) -> Frame:
-    return Frame(**{**row, "excluded": bool(row["excluded"])})
+    fields = dict(zip(Frame.__match_args__, row, strict=False))
+    fields["excluded"] = bool(row["excluded"])
+    return Frame(**fields)
 
 
 def _label(row: Row) -> Label:

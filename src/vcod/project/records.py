@@ -122,13 +122,15 @@ class ClipState:
     objects: Mapping[int, str | None]
     """Each object's category, by id from 1 to 254."""
     labels: Mapping[tuple[int, int], Label]
-    """By frame id and object id."""
+    """By frame id and object id, in no order."""
     traces: Mapping[tuple[int, int, Direction], Trace]
     """By frame id, object id and direction. Some may be out of date."""
     version: int
     """Changes whenever anything in the clip does."""
     keyframes_version: int
     """Changes whenever its keyframes, frames or objects do."""
+    frame_versions: tuple[int, ...]
+    """For each frame, the `version` at which it, or a label or trace on it, last changed."""
 
     def labels_on(self, frame: Frame) -> list[Label]:
         return [label for number in self.objects if (label := self.labels.get((frame.id, number)))]
@@ -138,9 +140,8 @@ class ClipState:
         return 0 < len(self.labels_on(frame)) == len(self.objects)
 
     def is_approved(self, frame: Frame) -> bool:
-        return self.is_labelled(frame) and all(
-            label.review == Review.APPROVED for label in self.labels_on(frame)
-        )
+        labels = (self.labels.get((frame.id, number)) for number in self.objects)
+        return bool(self.objects) and all(label and label.review == Review.APPROVED for label in labels)
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,7 +85,22 @@ CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
 INSERT INTO counters VALUES ('clips', 0), ('frames', 0), ('revisions', 0)
 """
 
-MIGRATIONS = [_VERSION_1]
+# With these, an edit costs as much as the frames that it touches, however long their clip is.
+_VERSION_2 = """
+CREATE TABLE frame_tallies (
+    frame_id INTEGER PRIMARY KEY,
+    version INTEGER NOT NULL,
+    labels INTEGER NOT NULL,
+    keyframes INTEGER NOT NULL,
+    approved INTEGER NOT NULL,
+    sent_back INTEGER NOT NULL
+);
+INSERT INTO frame_tallies
+SELECT id, 1, count(object_id), total(is_keyframe), total(review = 'approved'), total(review = 'sent-back')
+FROM frames LEFT JOIN labels ON frame_id = id GROUP BY id
+"""
+
+MIGRATIONS = [_VERSION_1, _VERSION_2]
 """Entry n takes a database from version n to n + 1."""
 
 KEYS = {

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Self
@@ -22,6 +23,8 @@ from vcod.project.history import History
 from vcod.project.labels import Labels
 from vcod.project.records import ClipProgress, ClipState, Frame, Label, PersonProgress, Trace
 
+REMEMBERED_CLIPS = 8
+
 
 class Project:
     """Share one among threads, and open as many as you like from other processes.
@@ -39,6 +42,7 @@ class Project:
                 raise VcodError(f"{folder} is not a labelling project: it has no {DATABASE}")
             _make_empty_folder(self.folder)
         self._database = Database(self.folder / DATABASE)
+        self._latest_states = lru_cache(REMEMBERED_CLIPS)(lambda clip_id: list[ClipState]())
         self.history = History(self._database)
         self.labels, self.clips = Labels(self.history), Clips(self.history)
 
@@ -61,8 +65,13 @@ class Project:
             return reading.people(connection)
 
     def state(self, clip_id: int, *, with_traces: bool = True) -> ClipState:
+        """Asking again for one of the last few clips reads only what has changed in it."""
         with self._database.reading() as connection:
-            return reading.state(connection, clip_id, with_traces)
+            if not with_traces:
+                return reading.state(connection, clip_id, False, None)
+            latest = self._latest_states(clip_id)
+            latest[:] = [state := reading.state(connection, clip_id, True, next(iter(latest), None))]
+            return state
 
     def version(self, clip_id: int) -> int:
         """`state(clip_id).version`, cheaply enough to poll."""

@@ -16,6 +16,7 @@ from vcod.studio.routes import clips, exports, labels, models, overview, picture
 
 MAX_REQUEST_BYTES = 16_000_000
 """For everything but uploads."""
+ROUTES = (overview, clips, labels, pictures, models, uploads, exports)
 
 _PAGES = Path(__file__).with_name("pages")
 # Not from `mimetypes`, which on Windows can call scripts plain text, and browsers then refuse them.
@@ -31,7 +32,7 @@ def create_app(context: Context, access: Access) -> ASGIApp:
         exception_handlers={RequestValidationError: _malformed, **dict.fromkeys(_STATUSES, _refused)},
     )
     app.state.context = context
-    for routes in (overview, clips, labels, pictures, models, uploads, exports):
+    for routes in ROUTES:
         app.include_router(routes.router, prefix="/api")
 
     pages = {path.relative_to(_PAGES).as_posix(): path for path in _PAGES.rglob("*.*")}
@@ -53,4 +54,4 @@ async def _refused(request: Request, error: Exception) -> JSONResponse:
 
 async def _malformed(request: Request, error: RequestValidationError) -> JSONResponse:
     fault = error.errors()[0]
-    return JSONResponse({"detail": f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"}, 422)
+    return JSONResponse({"detail": f"{'.'.join(map(str, fault['loc'])):.200}: {fault['msg']}"}, 422)

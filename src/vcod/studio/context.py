@@ -10,13 +10,13 @@ from urllib.parse import unquote
 
 from fastapi import Depends, Header, Request
 
-from vcod.annotation import Clicker, Proposer, Tracker
+from vcod.annotation import Clicker, Flagger, Proposer, Tracker
 from vcod.errors import VcodError
-from vcod.project import ClipState, Project
-from vcod.project.text import checked_text
+from vcod.project import Project
+from vcod.project.store import REMEMBERED_CLIPS
+from vcod.project.text import checked_person
 from vcod.studio.jobs import Jobs
 
-_CACHED_CLIPS = 8
 _PRESENCE_SECONDS = 5
 
 
@@ -28,11 +28,8 @@ class Context:
         self.clicker, self.tracker = Clicker(device=device), Tracker(device=device)
         self.proposer = Proposer(weights=weights, device=device)
         self.adding_object = threading.Lock()
-        self._states = lru_cache(_CACHED_CLIPS)(lambda clip_id, version: project.state(clip_id))
+        self.flagger_of = lru_cache(REMEMBERED_CLIPS)(lambda clip_id: Flagger())
         self._places: dict[str, tuple[int, float]] = {}
-
-    def state(self, clip_id: int) -> ClipState:
-        return self._states(clip_id, self.project.version(clip_id))
 
     def note_presence(self, person: str, frame_id: int) -> None:
         self._places[person] = (frame_id, time.monotonic())
@@ -58,7 +55,7 @@ async def _context(request: Request) -> Context:
 
 async def _person(x_person: Annotated[str, Header()]) -> str:
     """The header is percent-encoded, since headers cannot hold every letter."""
-    return checked_text(unquote(x_person), "a person's name")
+    return checked_person(unquote(x_person))
 
 
 Shared: TypeAlias = Annotated[Context, Depends(_context)]

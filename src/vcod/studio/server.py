@@ -85,7 +85,7 @@ class Studio:
             app, log_config=None, access_log=False, ws="none", lifespan="off", timeout_graceful_shutdown=1
         )
         self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread = threading.Thread(target=self._serve, args=(listener,), daemon=True)
         self._thread.start()
 
     def __enter__(self) -> Self:
@@ -104,14 +104,20 @@ class Studio:
             logger.info("Stopping. The project is in %s", self.project.folder)
 
     def close(self) -> None:
-        # A request that is cut short, such as a click that waits for its model, is no news.
-        server_log, silence = logging.getLogger("uvicorn.error"), logging.Filter("nothing")
-        server_log.addFilter(silence)
         self._server.should_exit = True
         self._thread.join(_PATIENCE_SECONDS)
-        server_log.removeFilter(silence)
         self._context.jobs.close()
         self.project.close()
+
+    def _serve(self, listener: socket.socket) -> None:
+        def is_news(_: logging.LogRecord) -> bool:
+            """A request that closing cuts short, such as a click that waits for its model, is none."""
+            return not self._server.should_exit
+
+        server_log = logging.getLogger("uvicorn.error")
+        server_log.addFilter(is_news)
+        self._server.run([listener])
+        server_log.removeFilter(is_news)
 
 
 def annotate(

@@ -1,6 +1,6 @@
 // What outlives a screen: the project, the person, and the masks that are not saved yet.
 
-/** @import {FullLabel, ProjectInfo} from "./net/types.js" */
+/** @import {Label, ProjectInfo} from "./net/types.js" */
 /** @import {RequestError} from "./net/http.js" */
 import { Transfers } from "./clips/transfers.js";
 import { resolveConflict } from "./editor/conflict.js";
@@ -10,7 +10,7 @@ import { messageOf, openDialog, submitButton, textField, textIn, toast } from ".
 import { counted, h, redrawing } from "./ui/dom.js";
 
 export class App {
-  /** @type {(label?: FullLabel) => void} The open screen's listener to saves. */
+  /** @type {(label?: Label) => void} The open screen's listener to saves. */
   onSave = () => {};
   /** Whether the open screen holds work that is not a mask yet. */
   isMidway = () => false;

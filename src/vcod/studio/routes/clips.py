@@ -1,20 +1,19 @@
 """One clip: reading it, reshaping it, its objects, and undo."""
 
-from dataclasses import fields
 from typing import Annotated, Any, Literal, TypeAlias
 
 from fastapi import APIRouter, Body, Query
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from vcod.annotation import Schedule, StepKind, next_step, review_flags
-from vcod.project import Label, Undone
+from vcod.annotation import Schedule, StepKind, next_step
+from vcod.project import Undone
+from vcod.project.text import checked_attributes, optional_text
 from vcod.reports.overlay import object_colour
 from vcod.studio.context import Person, Shared
 
 router = APIRouter()
 
 ClipFilter: TypeAlias = Annotated[int | None, Query(gt=0, lt=2**63)]
-_LABEL_FIELDS = [field.name for field in fields(Label) if field.name not in ("rle", "basis")]
 
 
 class Details(BaseModel):
@@ -22,7 +21,7 @@ class Details(BaseModel):
 
     name: str | None = None
     assignee: str | None = None
-    attributes: dict[str, str | None] | None = None
+    attributes: dict[str, str | None] = Field({}, fail_fast=True)
 
 
 class Stretch(BaseModel):
@@ -35,38 +34,40 @@ class Stretch(BaseModel):
 def read(
     context: Shared, person: Person, clip_id: int, schedule: Schedule = Schedule.GUIDED, since: int = 0
 ) -> dict[str, Any]:
-    """`masks` leaves out the revisions up to `since`, a version that the caller has already read."""
-    state = context.state(clip_id)
-    step = next_step(state, schedule)
-    labels = state.labels.values()
+    """`frames` has those that changed after the version `since`, and `labels` all of the labels on them."""
+    state, flagger = context.project.state(clip_id), context.flagger_of(clip_id)
+    step = next_step(state, schedule, flagger=flagger)
+    changed = [frame for frame, at in zip(state.frames, state.frame_versions, strict=True) if at > since]
     return {
         "clip": state.clip,
         "version": state.version,
-        "frames": state.frames,
+        "frame_ids": (state.frames[0].id, state.frames[-1].id),
+        "frames": changed,
         "objects": [
             {"id": number, "category": category, "colour": "#" + bytes(object_colour(number)).hex()}
             # The first stroke in a clip without objects makes object 1.
             for number, category in (state.objects or {1: None}).items()
         ],
         "has_objects": bool(state.objects),
-        "labels": [{name: getattr(label, name) for name in _LABEL_FIELDS} for label in labels],
-        "masks": {label.revision: label.rle for label in labels if label.revision > since},
+        "labels": [label for frame in changed for label in state.labels_on(frame)],
         "step": step,
         # Masks that are about to be replaced are not worth a flag.
-        "flags": [] if step.kind == StepKind.PROPAGATE else review_flags(state),
+        "flags": [] if step.kind == StepKind.PROPAGATE else flagger(state),
         "history": context.project.history.peek(person, clip_id),
     }
 
 
 @router.patch("/clips/{clip_id}")
 def change(context: Shared, person: Person, clip_id: int, details: Details) -> None:
-    clips = context.project.clips
+    # Checked first, so that a fault in one field leaves the others unchanged too.
+    clips, attributes = context.project.clips, checked_attributes(details.attributes)
+    assignee = optional_text(details.assignee, "a person's name")
     if details.name is not None:
         clips.rename(clip_id, details.name, by=person)
-    if details.attributes:
-        clips.set_attributes(clip_id, details.attributes, by=person)
+    if attributes:
+        clips.set_attributes(clip_id, attributes, by=person)
     if "assignee" in details.model_fields_set:
-        clips.assign(clip_id, details.assignee, by=person)
+        clips.assign(clip_id, assignee, by=person)
 
 
 @router.delete("/clips/{clip_id}")

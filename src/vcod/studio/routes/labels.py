@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastapi import APIRouter
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from vcod.annotation import candidates
 from vcod.arrays import Mask
@@ -38,14 +38,15 @@ class Edit(BaseModel):
 
 
 class Verdict(BaseModel):
-    seen: list[tuple[int, int, int]]
+    # Without `fail_fast`, a few megabytes of faults take seconds and gigabytes to list.
+    seen: list[tuple[int, int, int]] = Field(fail_fast=True)
     """Frame id, object id and revision."""
     comment: str = ""
 
 
 class Absence(BaseModel):
     object_id: int
-    revisions: dict[int, int]
+    revisions: dict[int, int] = Field(fail_fast=True)
     """By frame id."""
 
 
@@ -56,7 +57,7 @@ def save(context: Shared, person: Person, frame_id: int, object_id: int, edit: E
     mask = edit.rle.on(frame)
     if edit.is_first_object:
         with context.adding_object:
-            if not context.state(frame.clip_id).objects:
+            if not context.project.state(frame.clip_id).objects:
                 project.clips.add_object(frame.clip_id, by=person)
     return project.labels.save(
         frame_id,
@@ -76,7 +77,7 @@ def clear(context: Shared, person: Person, frame_id: int, object_id: int, revisi
 
 @router.get("/frames/{frame_id}/candidates/{object_id}")
 def offer(context: Shared, frame_id: int, object_id: int) -> dict[str, Any] | None:
-    found = candidates(context.state(context.project.frame(frame_id).clip_id), frame_id, object_id)
+    found = candidates(context.project.state(context.project.frame(frame_id).clip_id), frame_id, object_id)
     if found is None:
         return None
     return {

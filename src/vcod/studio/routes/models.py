@@ -55,7 +55,7 @@ def start_propagating(
     def work(progress: Progress) -> None:
         propagate(context.project, clip_id, context.tracker, schedule=schedule, progress=progress)
 
-    title = f"Propagating in {context.state(clip_id).clip.name}"
+    title = f"Propagating in {context.project.state(clip_id).clip.name}"
     return context.jobs.start("models", Job("propagate", title, person, clip_id), work)
 
 
@@ -71,5 +71,5 @@ def start_scanning(context: Shared, person: Person, clip_id: int) -> Job:
             "confidence": found.confidence,
         }
 
-    title = f"Searching {context.state(clip_id).clip.name}"
+    title = f"Searching {context.project.state(clip_id).clip.name}"
     return context.jobs.start("models", Job("scan", title, person, clip_id), work)

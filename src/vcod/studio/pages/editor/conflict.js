@@ -2,7 +2,7 @@
 
 /** @import {Rle} from "../mask/mask.js" */
 /** @import {Edit} from "../net/saves.js" */
-/** @import {FullLabel} from "../net/types.js" */
+/** @import {Label} from "../net/types.js" */
 import { add, boxAround } from "../mask/mask.js";
 import { decode, encode } from "../mask/rle.js";
 import { pictureUrl } from "../net/http.js";
@@ -10,7 +10,7 @@ import { paintCloseUp } from "../stage/paint.js";
 import { openDialog, submitButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 
-/** @param {Edit} mine @param {FullLabel} theirs @returns {Promise<Rle | null>} Null keeps theirs. */
+/** @param {Edit} mine @param {Label} theirs @returns {Promise<Rle | null>} Null keeps theirs. */
 export async function resolveConflict(mine, theirs) {
   const masks = [decode(mine.rle), decode(theirs.rle)];
   const canvases = ["Your mask", "Their mask"].map((name) =>

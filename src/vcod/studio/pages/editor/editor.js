@@ -3,7 +3,7 @@
 /** @import {App} from "../app.js" */
 /** @import {Mask} from "../mask/mask.js" */
 /** @import {Edit} from "../net/saves.js" */
-/** @import {Clip, Pulse} from "../net/types.js" */
+/** @import {Clip, News, Pulse} from "../net/types.js" */
 import { emptyMask } from "../mask/mask.js";
 import { encode } from "../mask/rle.js";
 import { me } from "../net/http.js";
@@ -55,13 +55,14 @@ export class Editor {
   };
   #blank = emptyMask({ width: 0, height: 0 });
 
-  /** @param {App} app @param {Clip} clip */
+  /** @param {App} app @param {News} clip The whole of it. */
   constructor(app, clip) {
     this.app = app;
+    /** @type {Clip} */
     this.clip = clip;
     this.objectId = clip.objects[0].id;
     this.labels = new Labels(app.saves);
-    this.labels.replaceAll(clip);
+    this.labels.update(clip);
     this.pictures = new Pictures(clip, () => this.changed());
   }
 
@@ -144,9 +145,17 @@ export class Editor {
     this.app.saves.add({ ...target, rle, origin, keyframe, isFirstObject: !this.clip.has_objects, by: me() });
   }
 
-  /** Take a newer copy of the clip, staying on the same frame. @param {Clip} clip */
-  adopt(clip) {
+  /** Bring the copy of the clip up to date, staying on the same frame. @param {News} news */
+  adopt(news) {
     const { id } = this.frame;
+    const [first, last] = news.frame_ids;
+    const frames = Array.from(
+      { length: last - first + 1 },
+      (_, i) => this.clip.frames[this.positionOf(first + i)],
+    );
+    for (const frame of news.frames) frames[frame.id - first] = frame;
+    const clip = { ...news, frames };
+    this.labels.update(news);
     if (clip.frames.length !== this.clip.frames.length) this.anchor = null;
     this.clip = this.pictures.clip = clip;
     this.position = clamp(this.positionOf(id), 0, clip.frames.length - 1);

@@ -2,7 +2,7 @@
 
 /** @import {Mask, Rle} from "../mask/mask.js" */
 /** @import {Saves} from "../net/saves.js" */
-/** @import {Clip, Frame, FullLabel} from "../net/types.js" */
+/** @import {Frame, Label, News} from "../net/types.js" */
 import { decode } from "../mask/rle.js";
 
 /** @typedef {"empty" | "model" | "chosen" | "drawn" | "approved" | "returned" | "excluded"} State */
@@ -10,7 +10,7 @@ import { decode } from "../mask/rle.js";
 const DECODED_MASKS_KEPT = 400;
 
 export class Labels {
-  /** @type {Map<string, FullLabel>} */
+  /** @type {Map<number, Map<number, Label>>} By frame, then by object. */
   #labels = new Map();
   /** @type {Map<Rle, Mask>} The oldest first. */
   #decoded = new Map();
@@ -22,30 +22,29 @@ export class Labels {
     this.saves = saves;
   }
 
-  /** Returns false, and changes nothing, if a mask was left out that this copy does not have either.
-   * @param {Clip} clip */
-  replaceAll(clip) {
-    const labels = new Map();
-    for (const label of clip.labels) {
-      const known = this.get(label.frame_id, label.object_id);
-      const rle = known?.revision === label.revision ? known.rle : clip.masks[label.revision];
-      if (!rle) return false;
-      labels.set(`${label.frame_id}/${label.object_id}`, { ...label, rle: sameAs(known, rle) });
+  /** @param {News} news */
+  update({ frames, labels }) {
+    const before = new Map(frames.map(({ id }) => [id, this.#labels.get(id)]));
+    for (const { id } of frames) this.#labels.delete(id);
+    for (const label of labels) {
+      // An unchanged mask stays the same object, so it is not decoded and traced again.
+      const known = before.get(label.frame_id)?.get(label.object_id)?.rle;
+      if (known?.counts === label.rle.counts) label.rle = known;
+      this.put(label);
     }
-    this.#labels = labels;
     this.changes++;
-    return true;
   }
 
-  /** @param {FullLabel} label */
+  /** @param {Label} label */
   put(label) {
-    this.#labels.set(`${label.frame_id}/${label.object_id}`, label);
+    const onFrame = this.#labels.get(label.frame_id) ?? new Map();
+    this.#labels.set(label.frame_id, onFrame.set(label.object_id, label));
     this.changes++;
   }
 
   /** As the server has it. @param {number} frameId @param {number} objectId */
   get(frameId, objectId) {
-    return this.#labels.get(`${frameId}/${objectId}`);
+    return this.#labels.get(frameId)?.get(objectId);
   }
 
   /** As the person sees it. @param {number} frameId @param {number} objectId */
@@ -74,10 +73,6 @@ export class Labels {
     return label.origin === "model-labelled" ? "model" : label.origin;
   }
 }
-
-/** An unchanged mask stays the same object, so it is not decoded and traced again.
- * @param {FullLabel | undefined} known @param {Rle} rle */
-const sameAs = (known, rle) => (known?.rle.counts === rle.counts ? known.rle : rle);
 
 /** @type {Record<State, {name: string, colour: string}>} */
 export const STATES = {

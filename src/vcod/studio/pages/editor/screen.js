@@ -1,7 +1,7 @@
 // The screen on which one clip is labelled.
 
 /** @import {App} from "../app.js" */
-/** @import {Clip} from "../net/types.js" */
+/** @import {News} from "../net/types.js" */
 import { Stage } from "../stage/stage.js";
 import { Commands } from "../ui/commands.js";
 import { clamp, h, oncePerPaint } from "../ui/dom.js";
@@ -34,7 +34,7 @@ export class EditorScreen {
     return screen;
   }
 
-  /** @param {App} app @param {Clip} clip */
+  /** @param {App} app @param {News} clip */
   constructor(app, clip) {
     const editor = new Editor(app, clip);
     this.editor = editor;
@@ -103,7 +103,11 @@ export class EditorScreen {
     clearTimeout(this.#settling);
     this.#settling = setTimeout(() => {
       const address = `#/clip/${clip.clip.id}/${position + 1}`;
-      if (location.hash !== address && !editor.player.isPlaying) history.replaceState(null, "", address);
+      // The address changes a moment before the screen does, and must not be changed back.
+      const isLeaving = location.hash.split("/")[2] !== String(clip.clip.id);
+      if (location.hash !== address && !isLeaving && !editor.player.isPlaying) {
+        history.replaceState(null, "", address);
+      }
     }, SETTLED_MS);
   }
 }

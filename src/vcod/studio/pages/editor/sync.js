@@ -1,6 +1,6 @@
 // Keeps the editor's copy of the clip up to date with models, other people and its own saves.
 
-/** @import {Clip, FullLabel, Job} from "../net/types.js" */
+/** @import {Job, Label, News} from "../net/types.js" */
 /** @import {Editor} from "./editor.js" */
 import { me, request } from "../net/http.js";
 import { isActive, Watch } from "../net/watch.js";
@@ -10,7 +10,7 @@ const [BUSY_MS, IDLE_MS] = [400, 1000];
 
 export const schedule = () => localStorage.getItem("schedule") ?? "guided";
 
-/** @param {number} clipId @returns {Promise<Clip>} */
+/** @param {number} clipId @returns {Promise<News>} */
 export const fetchClip = (clipId, since = 0) =>
   request("GET", `clips/${clipId}`, { query: { schedule: schedule(), since } });
 
@@ -47,9 +47,10 @@ export class Sync {
     return this.watch.now();
   }
 
-  /** @param {FullLabel} [label] */
+  /** @param {Label} [label] */
   noteSave(label) {
-    if (label) this.editor.labels.put(label);
+    // A copy that was read after the save has it already, or something newer.
+    if (label && label.revision > this.editor.clip.version) this.editor.labels.put(label);
     this.#asked++;
     if (!this.editor.app.saves.queue.length) this.watch.now();
     this.editor.changed();
@@ -111,21 +112,16 @@ export class Sync {
   async #reload() {
     const { editor } = this;
     const { labels } = editor;
-    // Undo brings back old revisions, which the short answer leaves out.
-    for (const since of [editor.clip.version, 0]) {
-      const changes = labels.changes;
-      const clip = await fetchClip(editor.clip.clip.id, since);
-      // The answer may be older than a save since, and a stroke must end on the mask that it began on.
-      if (labels.changes !== changes || editor.tool.draft) return false;
-      const before = editor.label;
-      if (!labels.replaceAll(clip)) continue;
-      const after = editor.label;
-      if (after && after.rle !== before?.rle && after.origin !== "model-labelled" && after.author !== me()) {
-        toast(`This mask is now the one that ${after.author} saved.`);
-      }
-      editor.adopt(clip);
-      return true;
+    const changes = labels.changes;
+    const news = await fetchClip(editor.clip.clip.id, editor.clip.version);
+    // The answer may be older than a save since, and a stroke must end on the mask that it began on.
+    if (labels.changes !== changes || editor.tool.draft) return false;
+    const { label: before, frame, objectId } = editor;
+    editor.adopt(news);
+    const after = labels.get(frame.id, objectId);
+    if (after && after.rle !== before?.rle && after.origin !== "model-labelled" && after.author !== me()) {
+      toast(`This mask is now the one that ${after.author} saved.`);
     }
-    return false;
+    return true;
   }
 }

@@ -1,6 +1,6 @@
 // Requests to the server, made in a person's name.
 
-/** @import {FullLabel} from "./types.js" */
+/** @import {Label} from "./types.js" */
 
 // A tab keeps its person, and a new tab starts as whoever was last.
 let person = sessionStorage.getItem("person") ?? localStorage.getItem("person") ?? "";
@@ -19,7 +19,7 @@ export class RequestError extends Error {
     const answer = body.startsWith("{") ? JSON.parse(body) : { detail: body };
     super(answer.detail);
     this.status = status;
-    /** @type {FullLabel | null} In a conflict, the label that is there now. */
+    /** @type {Label | null} In a conflict, the label that is there now. */
     this.theirs = answer.theirs ?? null;
   }
 }

@@ -2,7 +2,7 @@
 // is on the server's disk or its author gives it up.
 
 /** @import {Rle} from "../mask/mask.js" */
-/** @import {Frame, FullLabel} from "./types.js" */
+/** @import {Frame, Label} from "./types.js" */
 /** @import {RequestError} from "./http.js" */
 import { request } from "./http.js";
 
@@ -16,7 +16,7 @@ import { request } from "./http.js";
  * @property {boolean | null} keyframe
  * @property {boolean} isFirstObject
  * @property {string} by
- * @property {FullLabel} [saved]
+ * @property {Label} [saved]
  */
 
 const RETRY_MS = 2000;
@@ -27,7 +27,7 @@ export class Saves {
   queue = [];
   /** @type {RequestError | null} Why the first edit is not saved yet. */
   failure = null;
-  /** @type {(label?: FullLabel) => void} Called at every change, with any label that the server confirmed. */
+  /** @type {(label?: Label) => void} Called at every change, with any label that the server confirmed. */
   onChange = () => {};
   #isSending = false;
   #endPause = () => {};
@@ -36,7 +36,7 @@ export class Saves {
 
   /**
    * @param {string} shelf Where this browser keeps what a closed tab had not saved.
-   * @param {(mine: Edit, theirs: FullLabel) => Promise<Rle | null>} resolve Gives the mask to save over
+   * @param {(mine: Edit, theirs: Label) => Promise<Rle | null>} resolve Gives the mask to save over
    *   theirs, or null to keep theirs.
    */
   constructor(shelf, resolve) {
@@ -119,7 +119,7 @@ export class Saves {
     this.#announce();
   }
 
-  /** @param {Edit} edit @param {FullLabel} label */
+  /** @param {Edit} edit @param {Label} label */
   #confirm(edit, label) {
     edit.saved = { ...label, rle: edit.rle };
     this.queue = this.queue.filter((other) => other !== edit);
@@ -128,14 +128,14 @@ export class Saves {
     this.#announce(edit.saved);
   }
 
-  /** @param {Edit} edit @param {FullLabel} [standing] */
+  /** @param {Edit} edit @param {Label} [standing] */
   #drop(edit, standing) {
     this.queue = this.queue.filter((other) => !isSameMask(other, edit));
     this.failure = null;
     this.onChange(standing);
   }
 
-  /** @param {FullLabel} [label] */
+  /** @param {Label} [label] */
   #announce(label) {
     this.onChange(label);
     for (const wake of this.#waiting.splice(0)) wake();
@@ -146,7 +146,7 @@ export class Saves {
 const isSameMask = (first, second) =>
   first.frame.id === second.frame.id && first.objectId === second.objectId;
 
-/** @param {Edit} edit @returns {Promise<FullLabel>} */
+/** @param {Edit} edit @returns {Promise<Label>} */
 const put = ({ frame, objectId, rle, revision, origin, keyframe, isFirstObject, by }) =>
   request("PUT", `frames/${frame.id}/labels/${objectId}`, {
     body: { rle, revision, origin, keyframe, is_first_object: isFirstObject },

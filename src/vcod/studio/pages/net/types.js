@@ -31,9 +31,8 @@
  * @property {string | null} reviewer
  * @property {string | null} comment
  * @property {number} doubt
+ * @property {Rle} rle
  */
-
-/** @typedef {Label & {rle: Rle}} FullLabel */
 
 /**
  * @typedef {object} Step
@@ -53,12 +52,12 @@
  * @property {Frame[]} frames
  * @property {{id: number, category: string | null, colour: string}[]} objects
  * @property {boolean} has_objects
- * @property {Label[]} labels
- * @property {Record<number, Rle>} masks By revision.
  * @property {Step} step
  * @property {Flag[]} flags
  * @property {History} history
  */
+
+/** @typedef {Clip & {frame_ids: [first: number, last: number], labels: Label[]}} News Only the frames that changed, and their labels. */
 
 /** @typedef {{clip: ClipInfo, first_frame_id: number} & Record<"objects" | "frames" | "excluded" | "keyframes" | "labelled" | "approved" | "sent_back", number>} ClipProgress */
 /** @typedef {{name: string} & Record<"drawn" | "chosen" | "approved" | "sent_back" | "reviewed" | "clips_assigned" | "clips_finished", number>} PersonProgress */
