@@ -8,11 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.media.footage import stamped, write_image, write_video
-from vcod.api.detect import Settings, detect_with
+from tests.painted import RedDetector, detect_red
 from vcod.api.input_names import name_clips
 from vcod.api.input_search import Footage
 from vcod.api.inputs import find_sources
-from vcod.detection.prediction import Prediction
 
 
 def make(root, *names):
@@ -28,19 +27,6 @@ def found(inputs, **options):
     result = find_sources(inputs, **options)
     assert result.failures == []
     return {source.name: [frame.name for frame in source.frames()] for source in result.sources}
-
-
-class Brightness:
-    """A detector that needs no network, and can be interrupted."""
-
-    def __init__(self, frames_before_stop=None):
-        self._left = frames_before_stop
-
-    def predict(self, frames, *, stills=False):
-        for count, frame in enumerate(frames):
-            if count == self._left:
-                raise KeyboardInterrupt
-            yield Prediction(frame, frame.pixels[..., 0].copy(), count == 0)
 
 
 @pytest.mark.parametrize(
@@ -151,7 +137,7 @@ def test_a_second_run_finds_the_same_inputs_untouched(tmp_path, layout, out_name
     out = folder / out_name
     originals = {name: (folder / name).read_bytes() for name in LAYOUTS[layout]}
     before = found(folder, out=out)
-    assert detect_with(Brightness(), folder, out, Settings()).is_complete
+    assert detect_red(folder, out).is_complete
     assert found(folder, out=out) == before
     assert {name: (folder / name).read_bytes() for name in originals} == originals
 
@@ -159,9 +145,10 @@ def test_a_second_run_finds_the_same_inputs_untouched(tmp_path, layout, out_name
 def test_outputs_are_known_after_an_interruption_in_a_glob_and_without_hidden_files(tmp_path):
     make(tmp_path, "a.mp4")
     with pytest.raises(KeyboardInterrupt):
-        detect_with(Brightness(frames_before_stop=2), tmp_path, tmp_path, Settings())
-    assert list(found(tmp_path, out=tmp_path)) == ["a"]
-    detect_with(Brightness(), tmp_path, tmp_path, Settings())
+        detect_red(tmp_path, tmp_path, RedDetector(limit=2))
+    assert list((tmp_path / "a").glob("*.png"))
+    assert list(found(tmp_path, out=tmp_path)) == list(found(tmp_path.glob("[!.]*"))) == ["a"]
+    detect_red(tmp_path, tmp_path)
     assert list(found(tmp_path.glob("[!.]*"), out=tmp_path)) == ["a"]
     assert "earlier run's output" in find_sources(tmp_path / "a.overlay.mp4").failures[0].message
     shutil.rmtree(tmp_path / ".vcod")
@@ -170,7 +157,7 @@ def test_outputs_are_known_after_an_interruption_in_a_glob_and_without_hidden_fi
 
 def test_the_results_of_other_footage_keep_their_name(tmp_path):
     make(tmp_path, "monday/x.mp4", "tuesday/x.mp4")
-    detect_with(Brightness(), tmp_path / "monday", tmp_path / "out", Settings())
+    detect_red(tmp_path / "monday", tmp_path / "out")
     assert list(found(tmp_path / "monday", out=tmp_path / "out")) == ["x"]
     assert list(found(tmp_path / "tuesday", out=tmp_path / "out")) == ["tuesday_x"]
 

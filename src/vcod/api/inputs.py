@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from vcod.api.input_names import name_clips
 from vcod.api.input_search import Failure as Failure
 from vcod.api.input_search import Footage, absolute, search
+from vcod.datasets.workers import in_order
 from vcod.errors import VcodError
 from vcod.files import PathLike
 from vcod.media.sequence import ArraySource
@@ -45,11 +46,12 @@ def find_sources(inputs: Input | Iterable[Input], *, out: Path | None = None, st
             place = (found.files[0].resolve(), found.files[-1].resolve()) if found.files else len(clips)
             clips.setdefault(place, found)
     # Named before they are opened, so that mending a bad file renames no other.
-    for clip, name in zip(clips.values(), name_clips(list(clips.values()), out), strict=True):
-        try:
-            result.sources.append(clip.open(name))
-        except VcodError as error:
-            result.failures.append(Failure(clip.path, str(error)))
+    named = zip(clips.values(), name_clips(list(clips.values()), out), strict=True)
+    for opened in in_order(lambda pair: _open(*pair), named):
+        if isinstance(opened, Failure):
+            result.failures.append(opened)
+        else:
+            result.sources.append(opened)
     if not result.sources and not result.failures:
         cause = (
             f"{given[0]}: this is an earlier run's output or litter, not footage" if given else "no inputs"
@@ -77,6 +79,13 @@ def _find(given: list[Input], stills: bool) -> Iterator[Footage | Failure]:
                 yield from search(Path(item), stills)
             except OSError as error:
                 yield Failure(Path(item), f"{error.filename or item}: {error.strerror}")
+
+
+def _open(clip: Footage, name: str) -> Source | Failure:
+    try:
+        return clip.open(name)
+    except VcodError as error:
+        return Failure(clip.path, str(error))
 
 
 def _adopt(source: Source, stills: bool, name: str) -> Source:

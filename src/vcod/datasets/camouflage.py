@@ -29,13 +29,13 @@ def surround_match(pixels: Pixels, mask: Mask) -> float | None:
     band = (distance > 1.5) & (distance <= reach)  # The pixels next to an outline are a blend of both sides.
     if min(np.count_nonzero(inside), np.count_nonzero(band)) < _MIN_PIXELS:
         return None
-    lab = cv2.split(cv2.cvtColor(pixels[window], cv2.COLOR_RGB2LAB))
-    contrast = cv2.morphologyEx(lab[0], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    lab = cv2.cvtColor(pixels[window], cv2.COLOR_RGB2LAB)
+    contrast = cv2.morphologyEx(cv2.extractChannel(lab, 0), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    regions = [np.ascontiguousarray(region).view(np.uint8) for region in (inside, band)]
     overlaps = []
-    for channel in (*lab, contrast):
-        counts = np.array(
-            [np.bincount(channel[region], minlength=256) for region in (inside, band)], np.float64
-        )
+    for picture, channel in ((lab, 0), (lab, 1), (lab, 2), (contrast, 0)):
+        histograms = [cv2.calcHist([picture], [channel], region, [256], [0, 256]) for region in regions]
+        counts = np.reshape(histograms, (2, 256)).astype(np.float64)
         smooth = cv2.GaussianBlur(counts, (13, 1), _SMOOTHING_LEVELS)
         overlaps.append((smooth / smooth.sum(axis=1, keepdims=True)).min(axis=0).sum())
     return float(min(overlaps))

@@ -14,7 +14,7 @@ from vcod.datasets.workers import in_parallel
 from vcod.errors import VcodError
 from vcod.masks import Box, foreground
 from vcod.masks.reading import describe_oddity
-from vcod.media.images import read_image
+from vcod.media.images import image_size
 from vcod.media.listing import IMAGE_SUFFIXES
 from vcod.progress import Progress, silent
 
@@ -119,8 +119,7 @@ def _inspect(clip: Clip, frame: Sample) -> _Inspection:
     where, seen = f"{clip.name}/{frame.name}", _Inspection()
     try:
         if frame.image:
-            pixels = read_image(frame.image)
-            seen.image_size, seen.fingerprint = pixels.shape[:2], fingerprint(pixels)
+            seen.image_size, seen.fingerprint = image_size(frame.image), fingerprint(frame.image)
     except VcodError as error:
         seen.findings.append(Finding(Kind.UNREADABLE, where, str(error)))
     try:
@@ -130,16 +129,16 @@ def _inspect(clip: Clip, frame: Sample) -> _Inspection:
     return seen
 
 
-def _label_findings(frame: Sample, where: str, image_size: tuple[int, ...] | None) -> Iterator[Finding]:
-    if image_size and frame.boxes:
-        picture = Box(0, 0, image_size[1], image_size[0])
+def _label_findings(frame: Sample, where: str, shape: tuple[int, ...] | None) -> Iterator[Finding]:
+    if shape and frame.boxes:
+        picture = Box(0, 0, shape[1], shape[0])
         if outside := next((box for box in frame.boxes.values() if not box.intersection(picture)), None):
-            yield Finding(Kind.SIZE_MISMATCH, where, f"box {tuple(outside)}, image {_size(image_size)}")
+            yield Finding(Kind.SIZE_MISMATCH, where, f"box {tuple(outside)}, image {_size(shape)}")
     if frame.labels is None:
         return
     mask = foreground(frame.read_instances())
-    if image_size and image_size != mask.shape:
-        yield Finding(Kind.SIZE_MISMATCH, where, f"mask {_size(mask.shape)}, image {_size(image_size)}")
+    if shape and shape != mask.shape:
+        yield Finding(Kind.SIZE_MISMATCH, where, f"mask {_size(mask.shape)}, image {_size(shape)}")
     if not mask.any() or mask.all():
         yield Finding(Kind.FULL_MASK if mask.any() else Kind.EMPTY_MASK, where, is_error=False)
     if frame.labels.path.suffix.lower() in IMAGE_SUFFIXES and (oddity := describe_oddity(frame.labels.path)):

@@ -1,11 +1,13 @@
 """Finding pictures that are the same but for size, compression, brightness or mirroring."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from vcod.arrays import Floats, Pixels
+from vcod.arrays import Floats
+from vcod.media.images import read_preview
 
 _SIDE = 32
 _FREQUENCIES = 16
@@ -20,8 +22,9 @@ _WHITENING = np.hypot(*np.meshgrid(_ORDERS, _ORDERS))
 _MIRROR = np.tile(1 - 2 * (_ORDERS % 2), _FREQUENCIES)
 
 
-def fingerprint(pixels: Pixels) -> Floats:
+def fingerprint(image: Path) -> Floats:
     """A unit vector of the picture's coarse detail, or zeros if it has none."""
+    pixels = read_preview(image, 4 * _SIDE)
     grey = cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
     # Fading the rim leaves out black bars, captions and an endoscope's frame, which unrelated pictures share.
     window = cv2.createHanningWindow((_SIDE, _SIDE), cv2.CV_32F) ** 2

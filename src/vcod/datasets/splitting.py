@@ -13,7 +13,6 @@ from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.datasets.stratifying import choose_test_groups
 from vcod.datasets.workers import in_parallel
 from vcod.errors import VcodError
-from vcod.media.images import read_image
 from vcod.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
@@ -115,7 +114,7 @@ def _look_alike(units: list[_Unit], progress: Progress) -> list[tuple[int, int]]
         (index, frame.image) for index, unit in enumerate(units) for frame in unit.frames if frame.image
     ]
     owners = [index for index, _ in images]
-    prints = in_parallel(lambda item: fingerprint(read_image(item[1])), images, "Comparing frames", progress)
+    prints = in_parallel(fingerprint, [image for _, image in images], "Comparing frames", progress)
     return [(owners[first], owners[second]) for first, second in near_duplicates(list(prints), owners)]
 
 

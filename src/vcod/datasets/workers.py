@@ -1,4 +1,4 @@
-"""Working on many frames at once."""
+"""Working on many frames or files at once."""
 
 import os
 from collections import deque

@@ -64,6 +64,13 @@ def read_image(path: Path) -> Pixels:
         return np.array(_to_rgb(upright(image)))
 
 
+def read_preview(path: Path, side_pixels: int) -> Pixels:
+    """As `read_image`, but a JPEG is shrunk as it is decoded, while its sides stay at least this long."""
+    with open_image(path) as image:
+        image.draft(None, (side_pixels, side_pixels))
+        return np.asarray(_to_rgb(upright(image)))
+
+
 def upright(image: Image.Image) -> Image.Image:
     """An opened image, turned as its header says."""
     orientation = _orientation(image)
