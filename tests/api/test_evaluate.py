@@ -5,6 +5,7 @@ from PIL import Image
 from tests.datasets.building import moca_boxes
 from tests.evaluation.folders import SHAPE, grey, save, square, write_clips, write_predictions
 from tests.evaluation.oracle import assert_agrees, oracle_scores
+from tests.painted import RedDetector, detect_red
 from vcod import VcodError, evaluate, score_frame
 from vcod.masks import write_instances
 
@@ -160,3 +161,19 @@ def test_boxes_beside_masks_are_left_out_aloud(tmp_path, masks, caplog):
     write_predictions(tmp_path / "net", masks)
     assert list(scored(tmp_path).clips) == sorted(LENGTHS)
     assert "3 frames have only boxes" in caplog.text
+
+
+def test_an_interrupted_detection_is_not_scored_until_it_is_finished(tmp_path):
+    write_clips(tmp_path / "gt", {"fox": 4}, images=True)
+    with pytest.raises(KeyboardInterrupt):
+        detect_red(tmp_path / "gt", tmp_path / "net", RedDetector(limit=3))
+    with pytest.raises(VcodError, match="fox is unfinished"):
+        scored(tmp_path)
+    detect_red(tmp_path / "gt", tmp_path / "net")
+    assert scored(tmp_path).overall["iou"] > 0.9
+
+
+@pytest.mark.parametrize("folder", ["Annotations", "Annotations/480p"])
+def test_the_annotations_of_davis_stand_for_the_data_set(tmp_path, two_objects, folder):
+    result = evaluate(tmp_path / "gt" / folder, tmp_path / "net", protocol="davis")
+    assert result.methods["net"].overall == scored(tmp_path, protocol="davis").overall

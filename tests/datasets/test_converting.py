@@ -1,5 +1,6 @@
 import shutil
 import tempfile
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tests.datasets.building import davis_2017, moca_boxes, names, pairs, photo, save, snapshot
+from tests.datasets.building import davis_2017, moca_boxes, names, pairs, photo, save, snapshot, write
 from vcod import VcodError, convert_dataset
 from vcod.datasets import open_dataset
 from vcod.datasets.converting import FORMATS
@@ -109,3 +110,26 @@ def test_nothing_is_overwritten_or_left_half_done(tmp_path):
     with pytest.raises(VcodError, match=r"00005\.png"):
         convert_dataset(source, "coco", tmp_path / "out")
     assert names((tmp_path / "out").iterdir()) == []
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_accents_respelt_by_a_copy_to_a_mac_still_match(tmp_path, to):
+    source, copy = pairs(tmp_path / "set/train/hérisson", ["été_00", "été_05"]).parents[1], tmp_path / "copy"
+    convert_dataset(source, to, copy)
+    for path in sorted(copy.rglob("*"), reverse=True):
+        path.rename(path.with_name(unicodedata.normalize("NFD", path.name)))
+    assert_same_labels(source, copy, ids=False)
+
+
+def test_what_no_text_file_can_hold_is_refused_by_name(tmp_path):
+    source = pairs(tmp_path / "set/owl").parent
+    write(source / "attributes.csv", "clip,category\nowl,a\x1bb\n")
+    with pytest.raises(VcodError, match=r"'a\\x1bb' is not one line of UTF-8 text"):
+        convert_dataset(source, "cvat", tmp_path / "out")
+
+
+def test_a_listed_image_that_is_gone_is_named(tmp_path):
+    convert_dataset(pairs(tmp_path / "set/owl").parent, "msvcod", tmp_path / "copy")
+    next((tmp_path / "copy").rglob("00005.jpg")).unlink()
+    with pytest.raises(VcodError, match=r"00005\.jpg: the data set lists this image"):
+        convert_dataset(tmp_path / "copy", "coco", tmp_path / "out")

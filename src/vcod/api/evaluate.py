@@ -16,9 +16,10 @@ from vcod.evaluation.predictions import Run, Values
 from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.results import Evaluation
 from vcod.evaluation.scoring import score_runs
-from vcod.evaluation.selection import select
+from vcod.evaluation.selection import Selection, select
 from vcod.files import PathLike
 from vcod.progress import Progress, silent
+from vcod.reports.detect_files import ClipFiles
 from vcod.reports.eval_files import FORMATS
 
 Predictions: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Sequence[PathLike]]
@@ -75,8 +76,7 @@ def evaluate(
     _check_outputs(outputs, report, [*inputs, Path(attributes)] if attributes else inputs)
 
     runs = {
-        method: [Run(root, locate(root, selection.clips, selection.frames), values) for root in roots]
-        for method, roots in folders.items()
+        method: [_open_run(root, selection, values) for root in roots] for method, roots in folders.items()
     }
     scored = iter(score_runs(selection, [run for each in runs.values() for run in each], rules, progress))
     sheets = {method: [next(scored) for _ in each] for method, each in runs.items()}
@@ -118,6 +118,13 @@ def _folders_by_method(predictions: Predictions) -> dict[str, list[Path]]:
     if not methods or not all(methods.values()):
         raise VcodError(f"each method needs a folder of predictions, but got {predictions!r}")
     return methods
+
+
+def _open_run(root: Path, selection: Selection, values: Values) -> Run:
+    for files in (ClipFiles(root, clip.name) for clip in selection.clips):
+        if files.unfinished_records.exists():
+            raise VcodError(f"{files.masks} is unfinished: run the command that was writing it again")
+    return Run(root, locate(root, selection.clips, selection.frames), values)
 
 
 def _check_outputs(outputs: Mapping[str, Path], report: PathLike | None, inputs: Iterable[Path]) -> None:

@@ -131,7 +131,8 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    written = text.encode(errors="replace").decode()  # As a table has a file's name that is not UTF-8.
+    return " ".join(unicodedata.normalize("NFKC", written).lower().split())
 
 
 def _column(cell: str) -> str:

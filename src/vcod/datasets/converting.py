@@ -1,5 +1,6 @@
 """Writing a data set in another format, and finding what that loses by reading it back."""
 
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -30,6 +31,8 @@ FORMATS = {
 }
 _MASKS_ONLY = ("moca-mask", "davis", "mots")
 _BOX_TOLERANCE_PIXELS = 0.01
+# Line breaks, what XML forbids, and the bytes of a file's name that are not UTF-8.
+_NOT_TEXT = re.compile(r"[\x00-\x1f\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 def write_dataset(dataset: Dataset, to: str, out: Path, progress: Progress = silent) -> list[str]:
@@ -38,10 +41,7 @@ def write_dataset(dataset: Dataset, to: str, out: Path, progress: Progress = sil
         raise VcodError(f"unknown format {to!r}: choose from {', '.join(FORMATS)}")
     if out.exists() and (not out.is_dir() or list_entries(out)):
         raise VcodError(f"{out} already exists and is not an empty folder: choose another")
-    if to in _MASKS_ONLY and not any(frame.labelled for _, frame in dataset.samples()):
-        raise VcodError(f"{to} holds only masks, and {dataset.root} has none")
-    if to == "yolo" and not any(frame.image for clip in dataset.clips for frame in clip.annotated_frames):
-        raise VcodError(f"yolo needs the images of labelled frames, and {dataset.root} has none")
+    _check_holdable(dataset, to)
     out.mkdir(parents=True, exist_ok=True)
     # Hidden, so that what an interrupted run leaves is never taken for a data set.
     with tempfile.TemporaryDirectory(prefix=".", dir=out) as staging:
@@ -50,6 +50,17 @@ def write_dataset(dataset: Dataset, to: str, out: Path, progress: Progress = sil
         for entry in Path(staging).iterdir():
             entry.rename(out / entry.name)
     return dropped
+
+
+def _check_holdable(dataset: Dataset, to: str) -> None:
+    if to in _MASKS_ONLY and not any(frame.labelled for _, frame in dataset.samples()):
+        raise VcodError(f"{to} holds only masks, and {dataset.root} has none")
+    if to == "yolo" and not any(frame.image for clip in dataset.clips for frame in clip.annotated_frames):
+        raise VcodError(f"yolo needs the images of labelled frames, and {dataset.root} has none")
+    for clip, frame in dataset.samples():
+        names = (clip.name, frame.name, clip.attributes.get("category", ""), *frame.categories.values())
+        for name in filter(_NOT_TEXT.search, names):
+            raise VcodError(f"{dataset.root}: {name!r:.80} is not one line of UTF-8 text: rename it")
 
 
 def _losses(original: Dataset, copy: Dataset, progress: Progress) -> list[str]:

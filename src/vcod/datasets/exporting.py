@@ -69,6 +69,8 @@ class Export:
         """Copy the image byte for byte, if there is one. Returns its path within the export."""
         relative = f"{folder}/{frame.name}{frame.image.suffix if frame.image else '.jpg'}"
         if frame.image:
+            if not frame.image.is_file():
+                raise VcodError(f"{frame.image}: the data set lists this image, but there is no such file")
             (self.folder / folder).mkdir(parents=True, exist_ok=True)
             shutil.copyfile(frame.image, self.folder / relative)
         return relative

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vcod.datasets.model import Clip, Sample
 from vcod.errors import VcodError
-from vcod.media.names import composed
+from vcod.media.names import composed, usable_name
 
 _log = logging.getLogger(__name__)
 
@@ -93,7 +93,8 @@ def _aliases(clip: Clip) -> list[tuple[str, ...]]:
     stored = _parts(clip.folder) if clip.folder else ()
     ends = [stored[-length:] for length in (3, 2, 1) if stored]
     # Given several Imgs folders, `vcod detect` tells them apart by their parents.
-    return list(dict.fromkeys([(clip.name,), *ends, (f"{clip.name}_Imgs",)]))
+    detected = [(usable_name(clip.name),), (f"{clip.name}_Imgs",)]
+    return list(dict.fromkeys([(clip.name,), *ends, *detected]))
 
 
 def _named_after(wanted: tuple[str, ...], folders: Iterable[Path]) -> list[Path]:

@@ -85,7 +85,7 @@ def _scene_rings(axes: Axes, statistics: Statistics) -> None:
                 startangle=90,
                 counterclock=False,
                 wedgeprops=style,
-                textprops={"ha": "center", "color": "white", "fontsize": 6, "fontweight": "bold"},
+                textprops={"ha": "center", "color": "white", "font": "DejaVu Sans-6:bold"},
             )
     axes.text(0, 0, "inner: clips\nouter: frames", ha="center", va="center", fontsize=6)
     axes.legend(

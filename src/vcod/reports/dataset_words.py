@@ -11,6 +11,7 @@ from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, Bbox
 
 from vcod.datasets import Dataset
+from vcod.reports.plots import shortened
 
 _MAX_WORDS = 40
 _GAP = np.array([2.5, 1.0])
@@ -40,7 +41,7 @@ def draw_word_cloud(axes: Axes, words: Counter[str], colours: Sequence[str]) -> 
     ranked = words.most_common(_MAX_WORDS)
     for rank, (word, count) in enumerate(ranked):
         # Outlines scale with the axes, so words that do not touch here never do on paper.
-        outline = TextPath((0, 0), word[:24].replace("$", r"\$"), size=4 + 6 * count / ranked[0][1])
+        outline = TextPath((0, 0), shortened(word).replace("$", r"\$"), size=4 + 6 * count / ranked[0][1])
         if not len(outline.vertices):
             continue
         low, high = np.min(outline.vertices, axis=0) - _GAP, np.max(outline.vertices, axis=0) + _GAP

@@ -14,6 +14,7 @@ from pathlib import Path
 import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 
 from vcod.files import replacing
 
@@ -24,13 +25,19 @@ PAGE_INCHES = 7.0
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
 """After Okabe and Ito, whose palette stays distinct under the common kinds of colour blindness."""
 
+# Matplotlib's own font has no Chinese, Japanese or Korean. These are TrueType, which its PDFs can embed.
+_CJK_FONTS = {
+    "Arial Unicode MS", "Droid Sans Fallback", "Malgun Gothic", "Microsoft YaHei", "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+}  # fmt: skip
+
 
 @contextmanager
 def paper_style() -> Iterator[None]:
     """Make and save figures inside this block. A notebook's own settings return after it."""
     style = matplotlib.rc_context(
         {
-            "font.family": "sans-serif",
+            "font.family": ["sans-serif", *sorted(_CJK_FONTS.intersection(get_font_names()))],
             "font.size": 8,
             "axes.titlesize": 9,
             "axes.prop_cycle": cycler(color=COLOURS),
@@ -70,4 +77,5 @@ def save_figure(figure: Figure, stem: Path) -> None:
 
 def shortened(name: str, limit: int = 24) -> str:
     """Cut in the middle, since names often differ only at their ends."""
+    name = name.encode(errors="replace").decode()  # Matplotlib refuses a file's name that is not UTF-8.
     return name if len(name) <= limit else f"{name[: limit // 2]}…{name[-(limit // 2 - 1) :]}"
