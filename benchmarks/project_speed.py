@@ -65,7 +65,7 @@ def actions(studio: Studio, clip: NewClip) -> Iterator[str]:
         yield "get a frame's candidates"
         client.post("/api/history/undo").raise_for_status()
         yield "undo"
-        revisions = dict.fromkeys(range(1, 101), 0)
+        revisions = [(frame_id, 0) for frame_id in range(1, 101)]
         client.post("/api/absences", json={"object_id": 1, "revisions": revisions}).raise_for_status()
         yield "mark 100 frames absent"
         seen = [(*key, label.revision) for key, label in project.state(1).labels.items()]

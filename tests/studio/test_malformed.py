@@ -14,7 +14,6 @@ from vcod.annotation import Proposer, Tracker
 from vcod.masks import encode_rle
 from vcod.project.text import MAX_ATTRIBUTES, MAX_COMMENT_CHARACTERS, MAX_NAME_CHARACTERS
 from vcod.studio.app import ROUTES
-from vcod.studio.routes.clips import Details
 from vcod.studio.routes.labels import Absence, Verdict
 from vcod.studio.server import Studio
 from vcod.tracking import Segmenter
@@ -43,7 +42,7 @@ GOOD = {
     ),
     "DELETE /frames/{frame_id}/labels/{object_id}": ({"revision": 2}, None),
     "GET /frames/{frame_id}/candidates/{object_id}": ({}, None),
-    "POST /absences": ({}, {"object_id": 1, "revisions": {"2": 0, "3": 0}}),
+    "POST /absences": ({}, {"object_id": 1, "revisions": [[2, 0], [3, 0]]}),
     "POST /approvals": ({}, {"seen": [[1, 1, 2]]}),
     "POST /returns": ({}, {"seen": [[1, 1, 2]], "comment": "The tail"}),
     "GET /frames/{frame_id}/picture": ({"side": 40}, None),
@@ -149,8 +148,7 @@ def test_a_spoiled_request_is_never_a_crash_and_loses_nothing(served, route, dat
     ("model", "body"),
     [
         (Verdict, {"seen": [0, 0]}),
-        (Absence, {"object_id": 1, "revisions": {1: [], 2: []}}),
-        (Details, {"attributes": {"a": 0, "b": 0}}),
+        (Absence, {"object_id": 1, "revisions": [0, 0]}),
     ],
 )
 def test_a_long_list_is_refused_at_its_first_fault(model, body):

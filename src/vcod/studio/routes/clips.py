@@ -3,11 +3,11 @@
 from typing import Annotated, Any, Literal, TypeAlias
 
 from fastapi import APIRouter, Body, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, field_validator
 
 from vcod.annotation import Schedule, StepKind, next_step
 from vcod.project import Undone
-from vcod.project.text import checked_attributes, optional_text
+from vcod.project.text import check_attribute_count, checked_attributes, optional_text
 from vcod.reports.overlay import object_colour
 from vcod.studio.context import Person, Shared
 
@@ -21,7 +21,14 @@ class Details(BaseModel):
 
     name: str | None = None
     assignee: str | None = None
-    attributes: dict[str, str | None] = Field({}, fail_fast=True)
+    attributes: dict[str, str | None] = {}
+
+    @field_validator("attributes", mode="before")
+    @classmethod
+    def _count_first(cls, attributes: object) -> object:
+        if isinstance(attributes, dict):
+            check_attribute_count(len(attributes))
+        return attributes
 
 
 class Stretch(BaseModel):

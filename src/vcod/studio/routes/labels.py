@@ -46,8 +46,8 @@ class Verdict(BaseModel):
 
 class Absence(BaseModel):
     object_id: int
-    revisions: dict[int, int] = Field(fail_fast=True)
-    """By frame id."""
+    revisions: list[tuple[int, int]] = Field(fail_fast=True)
+    """Frame id and revision."""
 
 
 @router.put("/frames/{frame_id}/labels/{object_id}", response_model=Any)
@@ -89,7 +89,7 @@ def offer(context: Shared, frame_id: int, object_id: int) -> dict[str, Any] | No
 
 @router.post("/absences")
 def mark_absent(context: Shared, person: Person, absence: Absence) -> None:
-    context.project.labels.mark_absent(absence.object_id, absence.revisions, by=person)
+    context.project.labels.mark_absent(absence.object_id, dict(absence.revisions), by=person)
 
 
 @router.post("/approvals")

@@ -86,9 +86,7 @@ export class Actions {
     editor.tool.cancel();
     if (stretch.length === 1) return editor.commit(emptyMask(editor.frame), { keyframe: this.isAskedFor });
     await this.sync.settle();
-    const revisions = Object.fromEntries(
-      stretch.map(({ id }) => [id, labels.get(id, objectId)?.revision ?? 0]),
-    );
+    const revisions = stretch.map(({ id }) => [id, labels.get(id, objectId)?.revision ?? 0]);
     await this.sync.act("POST", "absences", { body: { object_id: objectId, revisions } });
   }
 
