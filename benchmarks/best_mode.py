@@ -12,6 +12,7 @@ also hides animals in them. It is where `selection.LEAST_SCORE` comes from.
 import argparse
 from collections.abc import Iterator
 from dataclasses import fields
+from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,8 +24,8 @@ from vcod.datasets.synthetic.generator import Plan, generate_scene
 from vcod.datasets.synthetic.materials import Materials, beside_object
 from vcod.detection import selection, whole_clip
 from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
 from vcod.detection.parts import Parts
+from vcod.detection.settings import Settings
 from vcod.detection.whole_clip import WholeClipDetector
 from vcod.masks import mask_iou
 from vcod.media.frame import Frame
@@ -74,11 +75,11 @@ def ablate(observer: Observer, dataset: Path) -> None:
     }
     detectors = {name: WholeClipDetector(observer, parts=parts) for name, parts in variants.items()}
     rows = []
-    print("clip", "fast mode", *variants, sep=" | ")
+    print("clip", *variants, sep=" | ")
     for clip in open_dataset(dataset).clips:
         frames, masks = zip(*read(clip), strict=True)
         seen = list(observer.observe(frames))
-        runs = [detector.reason(seen) for detector in (OnlineDetector(observer), *detectors.values())]
+        runs = [detector.reason(seen) for detector in detectors.values()]
         rows.append(
             [
                 np.mean([mask_iou(one.probability > 127, mask) for one, mask in zip(run, masks, strict=True)])
@@ -89,19 +90,17 @@ def ablate(observer: Observer, dataset: Path) -> None:
     print("mean", *(f"{iou:.3f}" for iou in np.mean(rows, axis=0)), sep=" | ")
 
 
-def empty(observer: Observer, stills: Path, clips: Path) -> None:
-    detector = WholeClipDetector(observer)
+def empty(weights: str, stills: Path, clips: Path) -> None:
+    detectors = {mode: Settings(mode, weights=weights).detector() for mode in ("fast", "best")}
     samples = [sample for _, sample in open_dataset(stills).samples()]
     for name, footages in (("generated", generated(samples, 30, objects=0)), ("cropped", cropped(clips))):
-        alarms = []
-        for footage in footages:
-            seen = list(observer.observe(frame for frame, _ in footage))
-            both = zip(OnlineDetector(observer).reason(seen), detector.reason(seen), strict=True)
-            alarms += [[(one.probability > 127).any() for one in pair] for pair in both]
-        fast, best = np.mean(alarms, axis=0)
-        print(
-            f"{name}: of {len(alarms)} frames, {fast:.1%} get a detection in fast mode and {best:.1%} in best"
-        )
+        alarms = {mode: [] for mode in detectors}
+        for footage, (mode, detector) in product(footages, detectors.items()):
+            alarms[mode] += [
+                (one.probability > 127).any() for one in detector.predict(frame for frame, _ in footage)
+            ]
+        for mode, found in alarms.items():
+            print(f"{name}: {np.mean(found):.1%} of {len(found)} frames get a detection in {mode} mode")
 
 
 def fit(observer: Observer, stills: list[Path], clips: Path) -> None:
@@ -139,6 +138,6 @@ if __name__ == "__main__":
     if arguments.job == "ablate":
         ablate(observer, arguments.clips)
     elif arguments.job == "empty":
-        empty(observer, *arguments.stills, arguments.clips)
+        empty(arguments.weights, *arguments.stills, arguments.clips)
     else:
         fit(observer, arguments.stills, arguments.clips)

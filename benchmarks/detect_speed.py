@@ -1,6 +1,6 @@
 """Times `vcod detect` on 720p video against the paper's encoder, in one run.
 
-    python benchmarks/detect_speed.py [--mode fast|best] [--seconds 40 | --input FOOTAGE]
+    python benchmarks/detect_speed.py [--mode fast|best] [--seconds 40 | --input FOOTAGE] [--avx2]
 
 The baseline is PVTv2-B2 on two 512×512 frames in eager float32, with no decoder and no reading or writing.
 Its weights are random, which does not change its speed. vcod's time is the whole command, start-up included,
@@ -8,18 +8,22 @@ on 30 fps H.264 in which the camera and an animal move throughout. Run it on an 
 """
 
 import argparse
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
-from itertools import cycle
 from pathlib import Path
 
+from footage import moving_720p
 from timing import VCOD, time_command
 
-from vcod.datasets.synthetic.demo import hidden_lizard
-from vcod.media.writer import VideoWriter
-
+AVX2 = {
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENCV_CPU_DISABLE": "AVX512-SKX",
+}
 BASELINE = """
 import time, torch, transformers
 config = transformers.PvtV2Config(hidden_sizes=[64, 128, 320, 512], depths=[3, 4, 6, 3])
@@ -39,14 +43,6 @@ def baseline_seconds() -> float:
     )
 
 
-def write_video(path: Path, seconds: int) -> None:
-    """Four seconds of footage, to and fro."""
-    frames = [frame.pixels for frame, _ in hidden_lizard(seed=7, width=1280, height=720, fps=30)]
-    with VideoWriter(path, 30, crf=22) as writer:
-        for number, pixels in zip(range(30 * seconds), cycle(frames + frames[-2:0:-1]), strict=False):
-            writer.write(pixels, number / 30)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -54,12 +50,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=40, help="the length of the generated video")
     parser.add_argument("--input", type=Path, help="footage to use instead")
     parser.add_argument("--mode", default="fast")
+    parser.add_argument("--avx2", action="store_true", help="switch AVX-512 and bfloat16 off, for both")
     arguments = parser.parse_args()
+    if arguments.avx2:
+        os.environ |= AVX2
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if not arguments.input:
-            write_video(folder / "clip.mp4", arguments.seconds)
-        write_video(folder / "short.mp4", 1)
+            moving_720p(folder / "clip.mp4", arguments.seconds)
+        moving_720p(folder / "short.mp4", 1)
         detect = [VCOD, "detect", "--mode", arguments.mode, "--device", "cpu", "--out"]
         first = time_command([*detect, folder / "first", folder / "short.mp4"], VCOD_CACHE=scratch)
         before = baseline_seconds()

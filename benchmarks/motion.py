@@ -19,8 +19,8 @@ from vcod.datasets.synthetic.generator import Plan, generate_scene
 from vcod.datasets.synthetic.materials import Materials
 from vcod.datasets.synthetic.scene import Scene
 from vcod.datasets.synthetic.texture import gravel
-from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
+from vcod.detection.pairs import PairDetector
+from vcod.detection.settings import Settings
 from vcod.masks import mask_iou
 
 AREA_SHARES = (0.01, 0.02, 0.04, 0.08)
@@ -43,7 +43,7 @@ def scenes(materials: Materials, count: int, first_seed: int) -> Iterator[Scene]
         yield generate_scene(materials, Plan(area_share=AREA_SHARES[seed % 4], disguise=1), seed)
 
 
-def score(detector: OnlineDetector, scene: Scene) -> tuple[float, float]:
+def score(detector: PairDetector, scene: Scene) -> tuple[float, float]:
     """IoU as filmed, and with every sixth frame given twice."""
     frames, masks = zip(*((frame, ids > 0) for frame, ids in scene.film(SECONDS, FPS)), strict=True)
     filmed = detector.predict(frames)
@@ -63,7 +63,7 @@ if __name__ == "__main__":
     parser.add_argument("--clips", type=int, default=12, help="of each kind of ground")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    detector, stills = OnlineDetector(Observer(arguments.weights)), stills_of(arguments.stills)
+    detector, stills = Settings("fast", weights=arguments.weights).detector(), stills_of(arguments.stills)
     for name, materials in (("photographs", Materials(stills)), ("gravel", Gravel(stills))):
         rows = [score(detector, scene) for scene in scenes(materials, arguments.clips, arguments.seed)]
         filmed, doubled = np.mean(rows, axis=0)

@@ -16,7 +16,7 @@ import numpy as np
 import vcod
 from vcod.arrays import Mask
 from vcod.datasets.model import Clip
-from vcod.masks import bounding_box, read_mask
+from vcod.masks import bounding_box, mask_iou, read_mask
 from vcod.media.sequence import ImageSource
 from vcod.models.sam2.runtime import DEFAULT_SIZE
 
@@ -38,7 +38,7 @@ def score(clip: Clip, kind: str, **options: object) -> float:
     with tempfile.TemporaryDirectory() as out:
         vcod.track(source, out, [first_mark(kind, first.read_mask())], **options)
         pairs = ((read_mask(Path(out, clip.name, f"{each.name}.png")), each.read_mask()) for each in rest)
-        return np.mean([(a & b).sum() / (a | b).sum() if (a | b).any() else 1 for a, b in pairs])
+        return np.mean([mask_iou(*pair, both_empty=1) for pair in pairs])
 
 
 def main() -> None:

@@ -9,19 +9,16 @@ memory fills over seven frames, and its time is that of its last three. vcod's t
 
 import argparse
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-import psutil
-from timing import VCOD
+from footage import to_and_fro, write
+from timing import VCOD, time_command
 
 from vcod.arrays import Mask, Pixels
 from vcod.datasets.synthetic.demo import hidden_lizard
 from vcod.masks import write_mask
-from vcod.media.writer import VideoWriter
 from vcod.models.backbone import find_backbone
 from vcod.models.sam2.runtime import MODELS
 from vcod.tracking import Segmenter
@@ -58,19 +55,11 @@ def run_track(clip: list[tuple[Pixels, Mask]], count: int, folder: Path) -> tupl
     """Seconds a frame, and peak megabytes. The animal walks to and fro for as long as it takes."""
     video, mask = folder / f"{count}.mp4", folder / "first.png"
     write_mask(mask, clip[0][1])
-    with VideoWriter(video, FPS) as writer:
-        for index in np.pad(np.arange(len(clip)), (0, count), "reflect")[:count]:
-            writer.write(clip[index][0])
-    start, peak_bytes = time.perf_counter(), 0
-    process = psutil.Popen(
+    write(video, to_and_fro([pixels for pixels, _ in clip], count), FPS)
+    usage = time_command(
         [VCOD, "track", video, "--out", folder / "out", "--mask", f"0={mask}", "--device=cpu"]
     )
-    while process.poll() is None:
-        peak_bytes = max(peak_bytes, process.memory_info().rss)
-        time.sleep(0.05)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, "vcod track")
-    return (time.perf_counter() - start) / count, peak_bytes / 1e6
+    return usage.wall_seconds / count, usage.peak_megabytes
 
 
 def main() -> None:
