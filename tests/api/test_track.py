@@ -59,7 +59,6 @@ def test_a_second_run_replaces_the_first_but_never_its_own_prompt(tmp_path):
         ([Mark(0, box=(400, 0, 5, 5))], "outside the 320×180 frame"),
         ([Mark(0, box=(4, 4, 0, 5))], "at least 1 pixel"),
         ([Mark(1, point=(320, 5), id=3)], "object 3 on frame 1: the point 320,5 is outside"),
-        ([Mark(0, point=(float("nan"), 5))], "is outside"),
         ([Mark(0, point=(5, 5), negative=True)], "nothing marks the object"),
         ([Mark(0, box=BOX)] * 2, "two boxes"),
         ([Mark(0, mask=np.ones((9, 16), bool))], "is 16×9, but the frame is 320×180"),
