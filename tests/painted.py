@@ -48,7 +48,7 @@ class RedObserver:
     def __init__(self, limit):
         self.limit, self.seen = limit, 0
 
-    def observe(self, frames, *, stills=False, after=None):
+    def observe(self, frames, *, stills=False, after=None, gaze=None):
         for frame in frames:
             if self.seen == self.limit:
                 raise KeyboardInterrupt

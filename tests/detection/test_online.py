@@ -1,7 +1,6 @@
 """Fast mode with the shipped weights."""
 
 from dataclasses import replace
-from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -31,7 +30,7 @@ def masks(detector, frames, **options):
 
 def test_the_tuned_path_agrees_with_eager_float32(detector, clip):
     eager = Observer(device="cpu")
-    eager.runtime = Mock(return_value=EagerRuntime(eager.checkpoint.load(), "cpu"))
+    eager.runtime = EagerRuntime(eager.checkpoint.load(), "cpu")
     frames = [frame for frame, _ in clip]
     for tuned, exact, (_, truth) in zip(
         masks(detector, frames), masks(OnlineDetector(eager), frames), clip, strict=True

@@ -9,7 +9,7 @@ import pytest
 from tests.networks import cues_of, random_frame, shake
 from vcod.errors import VcodError
 from vcod.models.checkpoint import open_checkpoint, save_checkpoint
-from vcod.models.compiled import CompiledRuntime
+from vcod.models.compiled import CompiledRuntime, Focus, GlancingRuntime
 from vcod.models.devices import choose_device
 from vcod.models.streaming import EagerRuntime
 
@@ -19,8 +19,13 @@ def saved(network, path):
     return open_checkpoint(path)
 
 
-def test_one_compiled_graph_agrees_with_eager_at_every_size(network, tmp_path):
-    compiled = CompiledRuntime(saved(network, tmp_path / "w.safetensors"), precision="full")
+@pytest.mark.parametrize(
+    ("preset", "kind"),
+    [("small", CompiledRuntime), ("paper", CompiledRuntime), ("small", GlancingRuntime)],
+    indirect=["preset"],
+)
+def test_one_compiled_graph_agrees_with_eager_at_every_size(network, kind, tmp_path):
+    compiled = kind(saved(network, tmp_path / "w.safetensors"), exact=True)
     eager = EagerRuntime(network, "cpu")
     for shape in [(90, 160), (100, 100), (300, 100)]:
         compiled_memory = eager_memory = ()
@@ -30,6 +35,23 @@ def test_one_compiled_graph_agrees_with_eager_at_every_size(network, tmp_path):
             *expected, eager_memory = eager.run([frame], [cues_of(frame)], eager_memory)
             for output, reference in zip(actual, expected, strict=True):
                 np.testing.assert_allclose(output, reference, atol=1e-3)
+
+
+@pytest.mark.parametrize("preset", ["small"], indirect=True)
+def test_a_glance_at_the_surveyed_frame_gives_the_survey_s_answer(network, tmp_path):
+    runtime = GlancingRuntime(saved(network, tmp_path / "w.safetensors"), exact=True)
+    frame, other = random_frame(network, 0), random_frame(network, 1)
+    surveyed, backdrop = runtime.survey(frame, cues_of(frame), ())
+    runtime.run([other], [cues_of(other)], ())  # As a closer look would, which must not touch the backdrop.
+    tokens, rng = np.arange(backdrop[0].shape[1]), np.random.default_rng(0)
+    for count in (1, 10, len(tokens)):
+        fresh = rng.permutation(tokens)[:count]
+        places = count + tokens
+        places[fresh] = np.arange(count)
+        focus = Focus(fresh, np.delete(tokens, fresh), places)
+        same, changed = (runtime.glance(one, cues_of(frame), (), focus, backdrop) for one in (frame, other))
+        np.testing.assert_allclose(same.logits, surveyed.logits, atol=1e-3)
+        assert np.abs(changed.logits - surveyed.logits).max() > 0.01
 
 
 @pytest.mark.parametrize("preset", ["paper"], indirect=True)

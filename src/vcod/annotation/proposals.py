@@ -69,7 +69,7 @@ class Proposer:
 
     @cached_property
     def _detector(self) -> OnlineDetector:
-        return OnlineDetector(Observer(self._weights, self._device))
+        return OnlineDetector(Observer(self._weights, self._device, glances=True))
 
 
 def propose(state: ClipState) -> Proposal | None:

@@ -49,7 +49,7 @@ def detect(
         weights: The name of shipped weights, or the path of your own.
         backbone: A folder with the pretrained backbone, for a machine that cannot reach the hub.
         tracker: For `best`: a SAM 2.1 model, as for `track`.
-        exact: Run the detector in float32, and on unchanged frames too.
+        exact: Run the detector in float32 on the whole of every frame, changed or not.
         threshold: The probability from which a pixel belongs to an object. The PNGs do not depend on it.
         ignore: Regions (x, y, width, height), in pixels, whose probability is set to 0.
         events_only: Write no PNGs and no overlay videos.

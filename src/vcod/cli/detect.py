@@ -56,7 +56,7 @@ def detect(
     ] = "small",
     device: Annotated[str, typer.Option(metavar="D", help="auto, cpu, cuda or mps.")] = "auto",
     exact: Annotated[
-        bool, typer.Option("--exact", help="Run the detector in float32, and on unchanged frames too.")
+        bool, typer.Option("--exact", help="Run the detector in float32 on all of every frame.")
     ] = False,
     threshold: Annotated[
         float, typer.Option(metavar="P", help="The probability from which a pixel is part of an object.")

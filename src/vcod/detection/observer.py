@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,17 @@ import cv2
 import numpy as np
 
 from vcod.arrays import Floats
+from vcod.detection.gaze import Gaze
 from vcod.detection.observation import Observation
-from vcod.detection.views import batches, views_of
+from vcod.detection.views import View, batches, views_of
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
 from vcod.models.checkpoint import open_checkpoint
+from vcod.models.compiled import GlancingRuntime
 from vcod.models.cues import pair_cues, resize, still_cues, thumbnail
 from vcod.models.devices import choose_device
 from vcod.models.motion import estimate_motion
-from vcod.models.runtime import Precision, Runtime, open_runtime
+from vcod.models.runtime import Runtime, open_runtime
 from vcod.overlap import reading_ahead
 from vcod.tracking.windows import window_around
 
@@ -38,37 +41,54 @@ def close_window(box: Box, shape: tuple[int, ...]) -> Box | None:
 
 
 class Observer:
-    """`precision` applies to clips. Stills have no frame rate to keep, so they never run on integers."""
+    """
+    Args:
+        exact: Compute in float32.
+        glances: Let a CPU encode only part of most frames of a clip, as `Gaze` chooses.
+    """
 
     def __init__(
         self,
         weights: str | Path = "small",
         device: str = "auto",
         backbone: str | Path | None = None,
-        precision: Precision = "half",
+        *,
+        exact: bool = False,
+        glances: bool = False,
     ) -> None:
         self.checkpoint, self.device = open_checkpoint(weights), choose_device(device)
-        self._backbone, self._precision = backbone, precision
-        self._opened: dict[Precision, Runtime] = {}
+        self._backbone, self._exact = backbone, exact
+        self._glances = glances and self.device == "cpu" and self.checkpoint.architecture.encoder == "dinov2"
 
-    def runtime(self, *, stills: bool = False) -> Runtime:
-        """Loaded on first use."""
-        precision = "half" if stills and self._precision == "integer" else self._precision
-        if precision not in self._opened:
-            self._opened[precision] = open_runtime(self.checkpoint, self.device, self._backbone, precision)
-        return self._opened[precision]
+    @cached_property
+    def runtime(self) -> Runtime:
+        if self._glances:
+            return GlancingRuntime(self.checkpoint, self._backbone, exact=self._exact)
+        return open_runtime(self.checkpoint, self.device, self._backbone, exact=self._exact)
 
     def observe(
-        self, frames: Iterable[Frame], *, stills: bool = False, after: Frame | None = None
+        self,
+        frames: Iterable[Frame],
+        *,
+        stills: bool = False,
+        after: Frame | None = None,
+        gaze: Gaze | None = None,
     ) -> Iterator[Observation]:
         """One observation for each frame, in order.
 
         Args:
             stills: No frame bears on another.
-            after: The frame before the first, to go on with a clip that was left there.
+            after, gaze: To go on with a clip: the frame that was observed last, and the gaze that saw it.
         """
         earlier = [after] if after and not stills else []
-        return islice(self._observe(chain(earlier, frames), stills), len(earlier), None)
+        with reading_ahead(views_of(chain(earlier, frames), self.checkpoint.architecture, stills)) as views:
+            if isinstance(self.runtime, GlancingRuntime) and not stills:
+                gaze = gaze or Gaze()
+                for view in islice(views, len(earlier), None):
+                    [logits], [presence], _ = gaze.look(self.runtime, view)
+                    yield Observation(view.frame, logits, presence, view.cues, view.motion, view.previous)
+            else:
+                yield from islice(self._observe_whole(views, stills), len(earlier), None)
 
     def look_closer(self, observation: Observation, window: Box) -> tuple[Floats, float]:
         """The logits over a window of the frame, and the presence in it."""
@@ -80,31 +100,27 @@ class Observer:
         if (earlier := observation.earlier_view(window)) is not None:
             before = thumbnail(resize(earlier, size))
             cues = pair_cues(before, now, estimate_motion(before, now))
-        [logits], [presence], _ = self.runtime().run([pixels], [cues], ())
+        [logits], [presence], _ = self.runtime.run([pixels], [cues], ())
         return logits, presence
 
-    def _observe(self, frames: Iterable[Frame], stills: bool) -> Iterator[Observation]:
+    def _observe_whole(self, views: Iterable[View], stills: bool) -> Iterator[Observation]:
         memory: Sequence[Any] = ()
-        with reading_ahead(views_of(frames, self.checkpoint.architecture, stills)) as views:
-            runtime = self.runtime(stills=stills)
-            for batch in batches(views, runtime.batch_size):
-                maps, presences, memory = runtime.run(
-                    [view.pixels for view in batch],
-                    [view.cues for view in batch],
-                    memory if batch[0].motion else (),
-                )
-                for view, logits, presence in zip(batch, maps, presences, strict=True):
-                    if stills:
-                        logits, presence = self._with_second_opinion(view.frame, logits, presence)
-                    yield Observation(view.frame, logits, presence, view.cues, view.motion, view.previous)
+        for batch in batches(views, self.runtime.batch_size):
+            maps, presences, memory = self.runtime.run(
+                [view.pixels for view in batch],
+                [view.cues for view in batch],
+                memory if batch[0].motion else (),
+            )
+            for view, logits, presence in zip(batch, maps, presences, strict=True):
+                if stills:
+                    logits, presence = self._with_second_opinion(view.frame, logits, presence)
+                yield Observation(view.frame, logits, presence, view.cues, view.motion, view.previous)
 
     def _with_second_opinion(self, frame: Frame, logits: Floats, presence: float) -> tuple[Floats, float]:
         """A still has no motion to vouch for it. What is really there is also there mirrored and smaller."""
         size = self.checkpoint.architecture.input_size(*frame.pixels.shape[:2])
         pixels = cv2.flip(resize(frame.pixels, size), 1)
-        [second], [second_presence], _ = self.runtime(stills=True).run(
-            [pixels], [still_cues(thumbnail(pixels))], ()
-        )
+        [second], [second_presence], _ = self.runtime.run([pixels], [still_cues(thumbnail(pixels))], ())
         mirrored = cv2.resize(cv2.flip(second, 1), logits.shape[::-1])
         # A picture has many more places for a small false blob than for a large one, so the odds are
         # divided by how many patches like the one that both looks agree on fit in a usual object.

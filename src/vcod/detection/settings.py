@@ -15,7 +15,6 @@ from vcod.masks.boxes import Box
 from vcod.media.sampling import check_fps
 from vcod.media.source import DEFAULT_FPS
 from vcod.models.checkpoint import open_checkpoint
-from vcod.models.runtime import Precision
 
 Mode: TypeAlias = Literal["best", "fast", "pairs"]
 
@@ -58,8 +57,8 @@ class Settings:
 
     def detector(self) -> PairDetector:
         """Its models load on first use."""
-        precision: Precision = "full" if self.exact else "integer" if self.mode == "fast" else "half"
-        observer = Observer(self.weights, self.device, self.backbone, precision)
+        glances = self.mode == "fast" and not self.exact
+        observer = Observer(self.weights, self.device, self.backbone, exact=self.exact, glances=glances)
         if self.mode == "pairs":
             return PairDetector(observer)
         detector = (

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from vcod.arrays import Probability
 from vcod.detection.findings import Findings
+from vcod.detection.gaze import Gaze
 from vcod.detection.identities import Linker
 from vcod.detection.objects import find_blobs, owned_blobs
 from vcod.detection.pairs import PairDetector
@@ -28,7 +29,7 @@ class Sweep:
         self, detector: PairDetector, stills: bool, threshold: float, ignored: Sequence[Box]
     ) -> None:
         self._detector, self._stills, self._threshold, self._ignored = detector, stills, threshold, ignored
-        self._reasoner, self._linker = detector.reasoner(stills=stills), Linker()
+        self._gaze, self._reasoner, self._linker = Gaze(), detector.reasoner(stills=stills), Linker()
         self._last: Run | None = None
 
     @property
@@ -44,9 +45,9 @@ class Sweep:
         runs: Iterable[Run] = (Run(**vars(frame)) for frame in frames)
         if self._detector.skips_repeats and not self._stills:
             runs = runs_of(frames, self._last, self._ignored)
-        answered = 0
+        answered, observe = 0, self._detector.observer.observe
         with reading_ahead(runs) as ahead:
-            for observation in self._detector.observer.observe(ahead, stills=self._stills, after=self._last):
+            for observation in observe(ahead, stills=self._stills, after=self._last, gaze=self._gaze):
                 assert isinstance(observation.frame, Run)
                 self._last = observation.frame
                 for answer in self._answers(self._reasoner.add(observation)):

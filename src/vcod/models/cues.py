@@ -10,6 +10,8 @@ from vcod.arrays import Floats, Pixels
 from vcod.models.motion import Motion, warp
 
 CUE_CHANNELS = 8
+CELLS_PER_PATCH = 8
+"""Along each side of DINOv2's patches, which are 14 pixels."""
 SPEED, RELATIVE_SPEED = 3, 4
 MOTION_CHANNELS = np.s_[..., 3:]
 """All zero for a still. The last one is a constant that tells a still from a pair in which nothing moved."""
@@ -22,8 +24,8 @@ def resize(pixels: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
 
 
 def thumbnail(frame: Pixels) -> Pixels:
-    """A network input at the cues' size, which is 8 cells to a 14-pixel patch."""
-    return resize(frame, (frame.shape[0] * 8 // 14, frame.shape[1] * 8 // 14))
+    """A network input at the cues' size."""
+    return resize(frame, (frame.shape[0] * CELLS_PER_PATCH // 14, frame.shape[1] * CELLS_PER_PATCH // 14))
 
 
 def _difference(current: Pixels, previous: Pixels, origins: Floats) -> Floats:

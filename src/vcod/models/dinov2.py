@@ -99,20 +99,24 @@ class Dinov2Encoder(Encoder):
             weights |= {f"blocks.{index}.{name}": tensor for name, tensor in block.items()}
         self.load_state_dict(self.state_dict() | weights)
 
-    def embed(self, image: Tensor) -> Embedding:
-        """Two finished levels, then the tokens that enter the asymmetric blocks, class token first."""
+    def tokens(self, image: Tensor) -> tuple[Tensor, tuple[int, ...]]:
+        """What enters the first block, class token first, and the rows and columns of its patches."""
         patches = self.patches(image)
         side = isqrt(self.positions.numel() // self.widths[0])
-        trained_positions = _as_map(self.positions, (side, side))
+        trained_positions = as_map(self.positions, (side, side))
         grid = patches.shape[2:]
         patches = patches + F.interpolate(trained_positions, size=grid, mode="bicubic").to(patches.dtype)
         class_token = (self.class_token + self.positions[:, :1]).expand(image.shape[0], -1, -1)
-        tokens = torch.cat([class_token.to(patches.dtype), patches.flatten(2).transpose(1, 2)], dim=1)
+        return torch.cat([class_token.to(patches.dtype), patches.flatten(2).transpose(1, 2)], dim=1), grid
+
+    def embed(self, image: Tensor) -> Embedding:
+        """Two finished levels, then the tokens that enter the asymmetric blocks."""
+        tokens, grid = self.tokens(image)
         levels = []
         for number, block in enumerate(self.blocks[: self.taps[-1]], start=1):
             tokens, _ = block(tokens)
             if number in self.taps[:-1]:
-                levels.append(_as_map(tokens, grid))
+                levels.append(as_map(tokens, grid))
         return [*levels, tokens]
 
     def remember(self, embedding: Embedding) -> Memory:
@@ -128,15 +132,15 @@ class Dinov2Encoder(Encoder):
         levels, tokens = early_levels(embedding), embedding[-1]
         for index, block in enumerate(self.blocks[self.taps[-1] :]):
             tokens, _ = block(tokens, previous[index] if previous else None)
-        return [*levels, _as_map(tokens, levels[0].shape[2:])]
+        return [*levels, as_map(tokens, levels[0].shape[2:])]
 
 
 def early_levels(embedding: Embedding) -> list[Tensor]:
     """The three levels that come before the asymmetric blocks."""
     *levels, tokens = embedding
-    return [*levels, _as_map(tokens, levels[0].shape[2:])]
+    return [*levels, as_map(tokens, levels[0].shape[2:])]
 
 
-def _as_map(tokens: Tensor, grid: tuple[int, ...]) -> Tensor:
+def as_map(tokens: Tensor, grid: tuple[int, ...]) -> Tensor:
     """Drop the class token and lay the rest out as (batch, width, rows, columns)."""
     return tokens[:, 1:].unflatten(1, grid).permute(0, 3, 1, 2)

@@ -32,17 +32,9 @@ def convert(module: "nn.Module", examples: list["Tensor"], shapes: list[list[int
         frontend = ov.frontend.FrontEndManager().load_by_framework("pytorch")
         graph = frontend.convert(frontend.load(decoder))
     for parameter, example, shape in zip(graph.get_parameters(), examples, shapes, strict=True):
-        parameter.set_element_type(ov.Type(example.numpy().dtype))
+        parameter.set_element_type(ov.Type(example.detach().numpy().dtype))
         parameter.set_partial_shape(ov.PartialShape(shape))
     graph.validate_nodes_and_infer_types()
-    return graph
-
-
-def fold_constants(graph: Graph) -> Graph:
-    """The CPU runs a layer on integers only if its rounding's range is a constant, which tracing hides."""
-    from openvino._offline_transformations import apply_moc_transformations
-
-    apply_moc_transformations(graph, cf=False)  # Full folding would turn the weights back into floats.
     return graph
 
 

@@ -57,8 +57,11 @@ class OSCNet(nn.Module):
         self.register_buffer("mean", torch.tensor([0.485, 0.456, 0.406]) * 255, persistent=False)
         self.register_buffer("deviation", torch.tensor([0.229, 0.224, 0.225]) * 255, persistent=False)
 
+    def normalised(self, frame: Tensor) -> Tensor:
+        return ((frame.float() - self.mean) / self.deviation).permute(0, 3, 1, 2)
+
     def embed(self, frame: Tensor) -> Embedding:
-        return self.encoder.embed(((frame.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))
+        return self.encoder.embed(self.normalised(frame))
 
     def decode(self, levels: list[Tensor], cues: Tensor) -> Outputs:
         """`cues` is a batch from `vcod.models.cues`."""

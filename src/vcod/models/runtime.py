@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 from vcod.arrays import Floats, Pixels
 from vcod.models.checkpoint import Checkpoint
 from vcod.models.devices import choose_device, has_bfloat16
-
-Precision: TypeAlias = Literal["full", "half", "integer"]
-"""The least that may be used: float32, bfloat16 or int8. A machine that lacks one takes the one before."""
 
 
 class Steps(NamedTuple):
@@ -32,13 +29,15 @@ def open_runtime(
     checkpoint: Checkpoint,
     device: str = "auto",
     backbone: str | Path | None = None,
-    precision: Precision = "half",
+    *,
+    exact: bool = False,
 ) -> Runtime:
+    """`exact` keeps to float32 where the device has bfloat16."""
     # Each is imported only if chosen: torch alone takes longer to import than a short clip takes to run.
     if (device := choose_device(device)) == "cpu":
         from vcod.models.compiled import CompiledRuntime
 
-        return CompiledRuntime(checkpoint, backbone, precision)
+        return CompiledRuntime(checkpoint, backbone, exact=exact)
     from vcod.models.streaming import EagerRuntime
 
-    return EagerRuntime(checkpoint.load(backbone), device, half=precision != "full" and has_bfloat16(device))
+    return EagerRuntime(checkpoint.load(backbone), device, half=not exact and has_bfloat16(device))
