@@ -57,7 +57,7 @@ class Settings:
 
     def detector(self) -> PairDetector:
         """Its models load on first use."""
-        glances = self.mode == "fast" and not self.exact
+        glances = self.mode != "pairs" and not self.exact
         observer = Observer(self.weights, self.device, self.backbone, exact=self.exact, glances=glances)
         if self.mode == "pairs":
             return PairDetector(observer)
