@@ -134,7 +134,7 @@ if __name__ == "__main__":
     parser.add_argument("clips", type=Path)
     parser.add_argument("--weights", default="small")
     arguments = parser.parse_args()
-    observer = Observer(arguments.weights)
+    observer = Observer(arguments.weights, glances=True)
     if arguments.job == "ablate":
         ablate(observer, arguments.clips)
     elif arguments.job == "empty":

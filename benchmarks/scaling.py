@@ -17,7 +17,7 @@ from timing import VCOD, Usage, time_command
 
 from vcod.masks import bounding_box
 
-SHAPES = ["10:360:1", "10:720:1", "60:720:1", "60:2160:1", "30:720:10"]
+SHAPES = ["10:360:1", "10:720:1", "60:720:1", "30:2160:1", "10:720:10"]
 CASES = [f"{job}:{shape}" for job in ("fast", "best", "track") for shape in SHAPES]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from vcod.detection.evidence import Candidate, Evidence
 from vcod.detection.fusion import fused
 from vcod.detection.hypothesis import Hypothesis
-from vcod.detection.selection import is_plausible
+from vcod.detection.selection import bar_beside, is_plausible
 from vcod.detection.sightings import Examiner, Sighting
 from vcod.tracking import Follower
 
@@ -39,7 +39,7 @@ def search(
     while fruitless < _FRUITLESS_ATTEMPTS and len(known) + len(found) < (
         MOST_OBJECTS if parts.several_hypotheses else 1
     ):
-        candidates = [one for one in candidates if not any(guess.explains(one) for guess in (*known, *found))]
+        candidates = [one for one in candidates if _is_promising(one, [*known, *found])]
         if not candidates:
             break
         tried, candidates = candidates[:_LOOKS_PER_ANCHOR], candidates[_LOOKS_PER_ANCHOR:]
@@ -51,6 +51,13 @@ def search(
         else:
             fruitless += 1
     return found
+
+
+def _is_promising(candidate: Candidate, others: Sequence[Hypothesis]) -> bool:
+    """A hypothesis seldom scores above the prior of its best frame, so a lower one would fail its trial."""
+    if candidate.prior < bar_beside(others, [candidate.evidence]):
+        return False
+    return not any(other.explains(candidate) for other in others)
 
 
 def _best_anchor(examiner: Examiner, candidates: Sequence[Candidate]) -> tuple[Evidence, Sighting] | None:

@@ -17,16 +17,15 @@ _NEIGHBOURS = 2
 _MOST_GROWTH = 3
 
 
-def _bar(others: Sequence[Hypothesis], frames: Sequence[Evidence]) -> float:
-    """The score that a hypothesis needs, given those that are in view on the same frames."""
+def bar_beside(others: Sequence[Hypothesis], frames: Sequence[Evidence]) -> float:
+    """The score that a hypothesis needs because of those that are in view on the same frames."""
     beside = (other for other in others if 2 * sum(map(other.is_on, frames)) > len(frames))
-    return max([LEAST_SCORE, *(_LEAST_SHARE_OF_BEST * other.score for other in beside)])
+    return _LEAST_SHARE_OF_BEST * max((other.score for other in beside), default=0)
 
 
 def is_plausible(hypothesis: Hypothesis, others: Sequence[Hypothesis]) -> bool:
-    return hypothesis.score >= _bar(
-        others, [frame for frame in hypothesis.sightings if hypothesis.is_on(frame)]
-    )
+    frames = [frame for frame in hypothesis.sightings if hypothesis.is_on(frame)]
+    return hypothesis.score >= max(LEAST_SCORE, bar_beside(others, frames))
 
 
 def select(hypotheses: Sequence[Hypothesis], frames: Sequence[Evidence]) -> list[Hypothesis]:
