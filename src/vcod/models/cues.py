@@ -17,10 +17,10 @@ MOTION_CHANNELS = np.s_[..., 3:]
 """All zero for a still. The last one is a constant that tells a still from a pair in which nothing moved."""
 
 
-def resize(pixels: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
+def resize(pixels: NDArray[Any], size: tuple[int, int], enlarging: int = cv2.INTER_CUBIC) -> NDArray[Any]:
     """To (height, width), without aliasing."""
     shrinks = size[0] * size[1] < pixels.shape[0] * pixels.shape[1]
-    return cv2.resize(pixels, size[::-1], interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC)
+    return cv2.resize(pixels, size[::-1], interpolation=cv2.INTER_AREA if shrinks else enlarging)
 
 
 def thumbnail(frame: Pixels) -> Pixels:

@@ -8,6 +8,7 @@ import cv2
 from numpy.typing import NDArray
 
 from vcod.masks.boxes import Box
+from vcod.models.cues import resize
 
 # What a window adds to its object's width and to its height, in lengths of the object. On DAVIS training
 # clips the masks get better as this falls, because more of the model's pixels are spent on the object.
@@ -81,6 +82,5 @@ def clearance(box: Box, window: Box, shape: tuple[int, ...]) -> float:
 
 
 def resized(picture: NDArray[Any], width: float, height: float) -> NDArray[Any]:
-    shrinks = width * height < picture.shape[0] * picture.shape[1]
-    method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
-    return cv2.resize(picture, (int(width), int(height)), interpolation=method)
+    """Linear, since a cubic's overshoot would take masks and probabilities out of their range."""
+    return resize(picture, (int(height), int(width)), cv2.INTER_LINEAR)
