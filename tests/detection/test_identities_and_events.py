@@ -63,6 +63,11 @@ def test_an_event_describes_its_most_confident_frame():
     assert event.area_share == 120 / (96 * 160)
 
 
+def test_a_sure_sliver_is_not_the_best_view_of_an_object():
+    (event,) = follow([picture((0, 20, 3, 12), level=255), picture((0, 20, 30, 12), level=240)])[1]
+    assert event.best.frame == "00001"
+
+
 boxes = st.tuples(st.integers(0, 150), st.integers(0, 90), st.integers(3, 30), st.integers(3, 30))
 
 

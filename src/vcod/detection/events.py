@@ -6,6 +6,9 @@ from datetime import datetime
 from vcod.detection.findings import Findings, has_left
 from vcod.masks.boxes import Box
 
+# Ten times the area is worth a fifth less confidence.
+_WEIGHT_OF_SIZE = 0.1
+
 
 @dataclass(frozen=True)
 class Moment:
@@ -30,7 +33,7 @@ class Event:
     end: Moment
     """The last frame on which the object was seen."""
     best: Moment
-    """The frame with the highest confidence. The fields below describe the object there."""
+    """The frame that shows the object most surely and most fully. The fields below describe the object there."""
     confidence: float
     box: Box
     area_pixels: int
@@ -56,9 +59,10 @@ class _Stretch:
         self.frames_seen += 1
         self.best = max(self.best, findings, key=self._merit)
 
-    def _merit(self, findings: Findings) -> tuple[float, int]:
+    def _merit(self, findings: Findings) -> float:
+        """Confidence alone would pick the sliver of an animal that is just coming into view."""
         blob = findings.objects[self.object_id]
-        return blob.confidence, blob.area_pixels
+        return blob.confidence * blob.area_pixels**_WEIGHT_OF_SIZE
 
     def event(self) -> Event:
         blob = self.best.objects[self.object_id]
