@@ -48,9 +48,9 @@ def write_video(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w", container, container_options=muxing) as output:
         stream = output.add_stream(codec, Fraction(rate), dict(options or {}))
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base = pix_fmt, time_base
-        stream.thread_count = 1
+        stream.cctx.height, stream.cctx.width = pictures[0].shape[:2]
+        stream.cctx.pix_fmt, stream.cctx.time_base = pix_fmt, time_base
+        stream.cctx.thread_count = 1
         if prepare:
             prepare(stream)
         for number, pixels in enumerate(pictures):

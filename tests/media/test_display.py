@@ -31,7 +31,7 @@ def test_rotation_and_mirroring(tmp_path, anticlockwise, mirrored):
 @pytest.mark.parametrize(("degrees", "size"), [(0, (48, 96)), (90, (96, 48))])
 def test_wide_pixels_are_made_square_before_turning(tmp_path, degrees, size):
     def stretch(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
+        stream.cctx.sample_aspect_ratio = Fraction(3, 2)
         stream.set_display_rotation(degrees)
 
     shown = first_pixels(write_video(tmp_path / "wide.mp4", [stamped(11)], prepare=stretch))
@@ -44,7 +44,7 @@ def test_wide_pixels_are_made_square_before_turning(tmp_path, degrees, size):
 @pytest.mark.parametrize(("matrix", "tag"), [("ITU601", 6), ("ITU709", 1), ("BT2020", 9)])
 def test_colours_follow_the_matrix_and_range(tmp_path, matrix, tag, levels, pix_fmt):
     def label(stream):
-        stream.codec_context.colorspace, stream.codec_context.color_range = tag, levels
+        stream.cctx.colorspace, stream.cctx.color_range = tag, levels
 
     bars = np.tile(COLOURS.repeat(16, axis=0), (48, 1, 1))
     convert = {"dst_colorspace": matrix, "dst_color_range": levels}
@@ -72,7 +72,7 @@ def test_a_change_of_size_mid_stream_keeps_the_first_size(tmp_path):
 
 def test_hdr_is_not_washed_out(tmp_path):
     def label(stream):
-        stream.codec_context.color_trc, stream.codec_context.color_primaries = 16, 9  # PQ and BT.2020
+        stream.cctx.color_trc, stream.cctx.color_primaries = 16, 9  # PQ and BT.2020
 
     green_in_pq = np.full((48, 64, 3), (120, 140, 75), np.uint8)
     path = write_video(tmp_path / "hdr.mp4", [green_in_pq], pix_fmt="yuv420p10le", prepare=label)

@@ -169,6 +169,16 @@ def test_capture_time_follows_the_frame(tmp_path):
     assert VideoSource(write_video(tmp_path / "undated.mp4", 2)).capture_time() is None
 
 
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    def tag(stream):
+        stream.container.metadata["title"] = stream.metadata["handler_name"] = "Foret"
+
+    path = write_video(tmp_path / "tagged.mp4", 2, prepare=tag)
+    assert path.read_bytes().count(b"Foret") == 2
+    path.write_bytes(path.read_bytes().replace(b"Foret", "Forêt".encode("latin-1")))
+    assert [stamp_of(frame.pixels) for frame in VideoSource(path).frames(None)] == [0, 1]
+
+
 @pytest.mark.parametrize("suffix", ["mkv", "mp4", "avi"])
 def test_sound_that_outlasts_the_picture_is_no_loss(tmp_path, suffix):
     video = VideoSource(

@@ -98,8 +98,8 @@ def train(
         if fitted is None:
             return TrainingResult(saved, [], 0, math.nan, None)
 
-        backbone = run.architecture.backbone
-        comparison = run.start and compare(run.start.path, saved, backbone, pools[1], device, progress)
+        backbone, start = run.architecture.backbone, run.start
+        comparison = compare(start.path, saved, backbone, pools[1], device, progress) if start else None
         result = TrainingResult(saved, *fitted, comparison)
         _write_summary(result, pools[1], out / SUMMARY_FILE)
     shutil.rmtree(work)  # Last, since a run that is resumed before here needs it.

@@ -33,7 +33,7 @@ class Event:
     end: Moment
     """The last frame on which the object was seen."""
     best: Moment
-    """The frame that shows the object most surely and most fully. The fields below describe the object there."""
+    """The frame that shows the object most surely and fully. The fields below describe it there."""
     confidence: float
     box: Box
     area_pixels: int

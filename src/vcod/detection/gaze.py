@@ -89,7 +89,7 @@ def _focus(survey: _Survey, interest: Floats) -> Focus | None:
     # An object's features must not stay behind when it leaves, and the survey never saw the ground under it.
     wanted = np.maximum(cv2.dilate(interest, None), survey.interest.flat[sources])
     wanted = np.where(was_in_view, wanted, np.inf).ravel()
-    count = max(np.count_nonzero(wanted >= 1), round(_LEAST_SHARE * wanted.size))
+    count = max(int(np.count_nonzero(wanted >= 1)), round(_LEAST_SHARE * wanted.size))
     count += -(count + 1) % _TOKENS_STEP
     if survey.frames > _FRAMES_PER_SURVEY or count > _MOST_SHARE * wanted.size:
         return None

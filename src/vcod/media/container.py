@@ -36,12 +36,7 @@ def open_video(path: Path, *, header_only: bool = False) -> Iterator[tuple[Input
     """Yield the file and its main video stream. FFmpeg decodes a few frames unless `header_only`."""
     options = _CONTAINER_OPTIONS | ({"codec_whitelist": "none"} if header_only else {})
     try:
-        container = av.open(
-            f"file:{path}",
-            options=dict(_DECODER_OPTIONS),
-            container_options=options,
-            metadata_errors="replace",
-        )
+        container = av.open(f"file:{path}", options=dict(_DECODER_OPTIONS), container_options=options)
     except av.FFmpegError as error:
         raise VcodError(f"{path}: {_why_unopened(path, error)}") from error
     with container:
@@ -53,7 +48,7 @@ def check_header(path: Path) -> None:
     if path.is_file() and path.stat().st_size == 0:
         raise VcodError(f"{path}: the file is empty")
     with open_video(path, header_only=True) as (_, stream):
-        check_size(stream.height, stream.width, path)
+        check_size(stream.cctx.height, stream.cctx.width, path)
 
 
 def read_packets(container: InputContainer, *streams: av.VideoStream) -> VideoPackets:
@@ -84,12 +79,12 @@ def _main_stream(container: InputContainer, path: Path) -> av.VideoStream:
     videos = [video for video in container.streams.video if Disposition.attached_pic not in video.disposition]
     if not videos:
         raise VcodError(f"{path}: the file has {'audio but ' if container.streams.audio else ''}no video")
-    decodable = [video for video in videos if video.codec_context is not None]
+    decodable = [video for video in videos if video.cctx is not None]
     if not decodable:
         raise VcodError(f"{path}: the video's codec is unknown")
     # Cameras add small preview streams.
-    stream = max(decodable, key=lambda video: video.width * video.height)
-    stream.codec_context.options = dict(_DECODER_OPTIONS)
+    stream = max(decodable, key=lambda video: video.cctx.width * video.cctx.height)
+    stream.cctx.options = dict(_DECODER_OPTIONS)
     return stream
 
 

@@ -77,7 +77,7 @@ def decode_packets(
     stamps: deque[int | None] = deque(maxlen=64)  # More than any decoder holds back.
     for packet in chain(_until_unreadable(packets, tally), [None]):  # None drains the decoder.
         try:
-            pictures = stream.codec_context.decode(packet)
+            pictures = stream.cctx.decode(packet)
         except av.FFmpegError:
             tally.rejected_packets += 1
             continue
@@ -112,10 +112,10 @@ def _decode_from(
     path: Path, survey: Survey, tally: Tally, keyframe: Keyframe | None
 ) -> Generator[Decoded, None, None]:
     with open_video(path) as (container, stream):
-        if stream.width * stream.height > _SINGLE_THREAD_PIXELS and not survey.faults:
-            stream.thread_type = "AUTO"
+        if stream.cctx.width * stream.cctx.height > _SINGLE_THREAD_PIXELS and not survey.faults:
+            stream.cctx.thread_type = "AUTO"
         else:
-            stream.thread_count = 1
+            stream.cctx.thread_count = 1
         packets = _packets_from(container, stream, keyframe) if keyframe else read_packets(container, stream)
         pictures = decode_packets(packets, stream, tally)
         if survey.index:

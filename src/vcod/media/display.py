@@ -1,7 +1,6 @@
 """From a decoded picture to the pixels that a player shows."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Self
 
 import av
@@ -27,8 +26,8 @@ class Display:
     flips_columns: bool = False
 
     @classmethod
-    def of(cls, first: av.VideoFrame, pixel_aspect: Fraction | None) -> Self:
-        size = first.height, max(1, round(first.width * (pixel_aspect or 1)))
+    def of(cls, first: av.VideoFrame, pixel_aspect: float) -> Self:
+        size = first.height, max(1, round(first.width * pixel_aspect))
         matrix = first.side_data.get("DISPLAYMATRIX")
         if matrix is None:
             return cls(*size)

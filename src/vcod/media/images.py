@@ -52,7 +52,7 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         cause = "not an image in a known format" if path.stat().st_size else "the file is empty"
         raise VcodError(f"{path}: {cause}") from error
     except _DAMAGE as error:
-        said = getattr(error, "strerror", None)
+        said = getattr(error, "strerror", None) or ""
         is_of_file = said and isinstance(error, OSError) and not isinstance(error, av.FFmpegError)
         cause = said if is_of_file else f"the image is damaged ({' '.join(str(said or error).split())})"
         raise VcodError(f"{path}: {cause}") from error

@@ -123,7 +123,7 @@ def _survey(path: Path, at_most: float = math.inf) -> Survey:
         numbers, hole = _number(pts, usual_step, scan.skips + [len(pts)] * bool(early_end), tick_seconds)
         # AVI has no display times, and neither has a raw stream that was copied into a container.
         is_raw_copy = stream.name in ("h264", "hevc") and bool((np.diff(scan.pts) > 0).all())
-        in_file_order = stream.codec_context.has_b_frames and (is_raw_copy or kind == "avi")
+        in_file_order = stream.cctx.has_b_frames and (is_raw_copy or kind == "avi")
         index = None
         if not in_file_order and _has_packet_per_frame(stream, scan) and (np.diff(pts) > 0).all():
             keyframes, first = np.asarray(scan.keyframes, np.int64).reshape(-1, 2), 0
@@ -140,7 +140,7 @@ def _present(*faults: str | None) -> list[str]:
 
 
 def _has_packet_per_frame(stream: av.VideoStream, scan: Scan) -> bool:
-    codec = stream.codec_context
+    codec = stream.cctx
     return not (
         not scan.keyframes
         or (np.diff(scan.dts) < 0).any()  # Recordings joined end to end, each with its own clock.

@@ -30,11 +30,11 @@ class VideoSource(Source):
         super().__init__(name or path.stem, path)
         check_header(path)
         with open_video(path) as (container, stream):
-            stream.thread_count = 1
+            stream.cctx.thread_count = 1
             first, _ = next(decode_packets(read_packets(container, stream), stream, Tally()), (None, None))
             if first is None:
                 raise VcodError(f"{path}: no frame of the video can be decoded")
-            self._display = Display.of(first, stream.sample_aspect_ratio)
+            self._display = Display.of(first, float(stream.sample_aspect_ratio or 1))
             self._recorded_at = recorded_at(container)
         check_size(*self.size, path)
 

@@ -82,10 +82,11 @@ class VideoWriter:
         self._container = container = self._cleanup.enter_context(create_mp4(partial))
         options = {"preset": "ultrafast", "crf": str(self._crf), "x264-params": _COLOUR_TAGS}
         stream = container.add_stream("libx264", Fraction(self._fps).limit_denominator(1001), options)
-        stream.height, stream.width, stream.pix_fmt = height + height % 2, width + width % 2, "yuv420p"
-        stream.time_base = stream.codec_context.time_base = _TIME_BASE
-        stream.codec_context.gop_size = 30  # Reports jump about in the video.
-        stream.codec_context.thread_count = 1  # The other cores are running the network.
+        encoder = stream.cctx
+        encoder.height, encoder.width, encoder.pix_fmt = height + height % 2, width + width % 2, "yuv420p"
+        stream.time_base = encoder.time_base = _TIME_BASE
+        encoder.gop_size = 30  # Reports jump about in the video.
+        encoder.thread_count = 1  # The other cores are running the network.
         return stream
 
     def _fit(self, pixels: Pixels) -> Pixels:

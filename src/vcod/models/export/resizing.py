@@ -32,7 +32,7 @@ def resize(pixels: Tensor, size: Size) -> Tensor:
     planes = pixels.float().permute(2, 0, 1)
     # ONNX's own antialiasing is blurrier than the mean over areas that the network was trained with.
     shrunk = _area_weights(height, size[0]) @ planes @ _area_weights(width, size[1]).T
-    enlarged = F.interpolate(planes[None], size, mode="bicubic")[0]
+    enlarged = F.interpolate(planes[None], size, mode="bicubic")[0]  # type: ignore[arg-type]
     resized = torch.where(size[0] * size[1] < height * width, shrunk, enlarged)
     return resized.round().clamp(0, 255).permute(1, 2, 0)
 

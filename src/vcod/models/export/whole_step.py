@@ -1,7 +1,10 @@
 """Everything between a frame and its probability map, as one module to trace."""
 
+from typing import Any
+
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -9,7 +12,10 @@ from vcod.models.cues import CUE_CHANNELS
 from vcod.models.export.resizing import input_size, resize, size_of
 from vcod.models.oscnet import OSCNet
 
-ABSENT = {"cues": np.zeros((1, 1, CUE_CHANNELS), np.uint8), "memory": np.zeros(1, np.float32)}
+ABSENT: dict[str, NDArray[Any]] = {
+    "cues": np.zeros((1, 1, CUE_CHANNELS), np.uint8),
+    "memory": np.zeros(1, np.float32),
+}
 """What stands for an input that is left out. They are not empty, since some runtimes misread that."""
 
 
