@@ -97,7 +97,7 @@ def _compile(
     folder = find_backbone(str(backbone or checkpoint.architecture.backbone))
     code = sorted(Path(__file__).parent.glob("*.py"))
     made_from = [checkpoint.path, *(folder / file for file in FILES), *code]
-    [graph] = cached_graphs(made_from, [name], lambda: [convert(checkpoint.load(folder))])
+    [graph] = cached_graphs("the detector", made_from, [name], lambda: [convert(checkpoint.load(folder))])
     return openvino.compile_for_cpu(graph, exact=exact).create_infer_request()
 
 

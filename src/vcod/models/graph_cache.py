@@ -14,7 +14,10 @@ logger = logging.getLogger(__name__)
 
 
 def cached_graphs(
-    made_from: Iterable[Path], names: Sequence[str], convert: Callable[[], Iterable[openvino.Graph]]
+    title: str,
+    made_from: Iterable[Path],
+    names: Sequence[str],
+    convert: Callable[[], Iterable[openvino.Graph]],
 ) -> list[openvino.Graph]:
     """One graph for each name. `convert` makes them all, in order, if any file of `made_from` has changed."""
     digest = hashlib.sha256(" ".join([openvino.VERSION, *map(digest_of, made_from)]).encode()).hexdigest()
@@ -27,7 +30,7 @@ def cached_graphs(
     if not is_cached():
         with FileLock(folder / "lock"):  # Workers that start together would each take gigabytes to convert.
             if not is_cached():
-                logger.info("Compiling the model for the CPU. This happens once.")
+                logger.info("Compiling %s for the CPU. This happens once.", title)
                 remove_partial_files(folder)
                 for path, graph in zip(paths, convert(), strict=True):
                     with replacing(path) as partial:  # The .xml comes last, so it vouches for the .bin.

@@ -74,7 +74,9 @@ def compiled_networks(folder: Path, size: int) -> Networks:
         Path(__file__).with_name("parts.py"),
         Path(openvino.__file__),
     ]
-    graphs = cached_graphs(made_from, [f"sam2-{size}-{name}" for name in Networks._fields], convert)
+    graphs = cached_graphs(
+        "the tracker", made_from, [f"sam2-{size}-{name}" for name in Networks._fields], convert
+    )
     models = (
         openvino.compile_for_cpu(graph, exact=name == _EXACT)
         for name, graph in zip(Networks._fields, graphs, strict=True)
