@@ -40,7 +40,7 @@ def footage():
 
 @pytest.fixture(scope="module")
 def observer():
-    return Observer(device="cpu")
+    return Observer(device="cpu", glances=True)
 
 
 def test_an_object_is_kept_at_rest_and_let_go_when_it_leaves(observer, footage):

@@ -20,7 +20,7 @@ SIZE, LENGTH, FPS = (270, 480), 150, 6
 
 @pytest.fixture(scope="module")
 def observer():
-    return Observer(device="cpu")
+    return Observer(device="cpu", glances=True)
 
 
 @pytest.fixture(scope="module")
