@@ -13,6 +13,8 @@ _LEAST_PRIOR = 0.2
 _LOOKS_PER_ANCHOR = 6
 _OUTLINES_PER_ANCHOR = 3
 _TRIAL_FRAMES = 3
+# Beside a real object most blobs last one frame. An anchor and one of its two neighbours can earn this.
+_SHARE_OF_BAR_AT_FIRST = 2 / 3
 # The search goes on while it finds objects, and gives up after this many attempts that add none.
 _FRUITLESS_ATTEMPTS = 3
 MOST_OBJECTS = 16
@@ -87,13 +89,17 @@ def _follow(
     # Finding an object anew is left to the detector, which is less easily taken in by a look-alike.
     followers = [Follower(examiner.segmenter, start.pixels, shape, searches=False) for _ in passes]
     hypothesis.sightings[start] = anchor
-    for follower, ahead in zip(followers, passes, strict=True):
-        hypothesis.extend(examiner, follower, ahead[:_TRIAL_FRAMES], others)
+
+    def extend(span: slice) -> list[bool]:
+        ways = zip(followers, passes, strict=True)
+        return [hypothesis.extend(examiner, follower, ahead[span], others) for follower, ahead in ways]
+
+    extend(slice(1))
+    if hypothesis.score < _SHARE_OF_BAR_AT_FIRST * bar_beside(others, [start]):
+        return None
+    extend(slice(1, _TRIAL_FRAMES))
     if not is_plausible(hypothesis, others):
         return None
-    forward, _ = (
-        hypothesis.extend(examiner, follower, ahead[_TRIAL_FRAMES:], others)
-        for follower, ahead in zip(followers, passes, strict=True)
-    )
+    forward, _ = extend(slice(_TRIAL_FRAMES, None))
     hypothesis.follower = followers[0] if forward else None
     return hypothesis
