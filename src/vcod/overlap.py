@@ -15,7 +15,7 @@ QUEUE_LENGTH = 3
 
 
 @contextmanager
-def _worker(threads: int | None = 1) -> Iterator[ThreadPoolExecutor]:
+def _worker(threads: int = 1) -> Iterator[ThreadPoolExecutor]:
     """Threads that have stopped by the end of the block."""
     worker = ThreadPoolExecutor(max_workers=threads)
     try:
@@ -60,19 +60,22 @@ def write_behind(items: Iterable[Item], write: Callable[[Item], None]) -> None:
             pending.result()
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, items_per_thread: int = 1
+) -> Iterator[Result]:
     """`map` on several threads, for items that are too many or too large to be taken all at once."""
     queue: deque[Future[Result]] = deque()
     with _worker(threads) as workers:
         for item in items:
             queue.append(workers.submit(work, item))
-            if len(queue) == threads:
+            if len(queue) == threads * items_per_thread:
                 yield queue.popleft().result()
         while queue:
             yield queue.popleft().result()
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], most_threads: int = 1024
+) -> Iterator[Result]:
     """`map` on a thread for each core. An error or an interrupt cancels what has not started."""
-    with _worker(os.cpu_count()) as workers:
-        yield from workers.map(work, items)
+    return in_order(work, items, min(os.cpu_count() or 1, most_threads), items_per_thread=4)

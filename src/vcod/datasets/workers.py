@@ -1,13 +1,11 @@
 """Working on many frames or files at once."""
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
 
+from vcod.overlap import in_parallel as on_each_core
 from vcod.progress import Progress
 
 Item = TypeVar("Item")
@@ -22,14 +20,7 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
     # Once it has freed a block this big, glibc keeps each frame's memory for the next, where it would hand it
     # back and fault it in again. That saves a tenth of the time, and the block's pages are never touched.
     np.empty(30 << 20, np.uint8)
-    threads = min(os.cpu_count() or 1, _MAX_THREADS)
-    pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > 4 * threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+    return on_each_core(work, items, _MAX_THREADS)
 
 
 def with_progress(items: Iterable[Item], task: str, total: int, progress: Progress) -> Iterator[Item]:
