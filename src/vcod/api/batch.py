@@ -75,8 +75,9 @@ def run_batch(inputs: Inputs, out: Path, settings: object, run: Runner) -> Resul
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
+        place = out if str(out) in str(error.filename or out) else error.filename  # Such as the cache.
         raise VcodError(
-            f"the disk is full, and {error.filename or out} could not be written. Finished work is kept: "
+            f"the disk is full, and {place} could not be written. Finished work is kept: "
             "make room, and run the same command again to go on"
         ) from error
 
