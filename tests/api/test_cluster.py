@@ -1,7 +1,6 @@
 """`detect` on a real Ray cluster of two nodes, both on this machine's loopback."""
 
 import os
-import shutil
 import signal
 import socket
 import threading
@@ -20,6 +19,7 @@ from tests.painted import contents, save_video, walk
 from vcod.api import cluster
 from vcod.api.ray_connection import connected, private_nodes
 from vcod.cli.main import app
+from vcod.datasets.synthetic.demo import hidden_lizard
 from vcod.errors import VcodError
 
 
@@ -46,12 +46,12 @@ def kill_a_worker_once_there_is(path, killed):
 
 
 class TestTwoNodes:
-    def test_the_files_are_those_of_a_plain_run_though_a_worker_is_killed(
-        self, address, lizard_video, tmp_path
-    ):
+    def test_the_files_are_those_of_a_plain_run_though_a_worker_is_killed(self, address, tmp_path):
         footage = tmp_path / "footage"
         save_video(footage / "walk.mp4", walk(3))
-        shutil.copy(lizard_video, footage)
+        # Long enough to be open still, on a fast machine, when its reader is looked for.
+        lizard = hidden_lizard(seconds=6, width=480, height=270, fps=6)
+        save_video(footage / "lizard.mp4", [frame.pixels for frame, _ in lizard])
         (footage / "bad.mp4").write_text("not a video")
         plain = vcod.detect(footage, tmp_path / "plain", mode="fast")
 
