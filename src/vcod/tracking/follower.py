@@ -91,9 +91,9 @@ class Follower:
         found = None if wide == near.segment.window else self._look(pixels, wide, is_final=False).segment.box
         if found is None or (near.segment.box and found.iou(near.segment.box) > 0.5):
             return near
-        return max(
-            near, self._look(pixels, self._window_for(found)), key=lambda answer: answer.segment.confidence
-        )
+        far = self._look(pixels, self._window_for(found))
+        # Between two doubtful answers rounding would decide, and the object is likelier to have stayed.
+        return far if near.segment.confidence < _FAINT_SHARE * far.segment.confidence else near
 
     def _learn(self, pixels: Pixels, answer: Answer) -> None:
         """Frames without the object are not remembered, so a long absence does not erase it."""
