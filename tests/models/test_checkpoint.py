@@ -68,4 +68,4 @@ def test_offline_with_nothing_cached_says_what_to_fetch(tmp_path):
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     script = "from vcod.models.backbone import find_backbone; find_backbone('facebook/dinov2-small')"
     run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
-    assert "config.json and model.safetensors from https://huggingface.co/facebook/dinov2-small" in run.stderr
+    assert "hf download facebook/dinov2-small config.json model.safetensors" in run.stderr

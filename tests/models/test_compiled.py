@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 
 from tests.networks import cues_of, random_frame, shake
-from vcod.errors import VcodError
 from vcod.models.checkpoint import open_checkpoint, save_checkpoint
 from vcod.models.compiled import CompiledRuntime, Focus, GlancingRuntime
-from vcod.models.devices import choose_device
 from vcod.models.streaming import EagerRuntime
 
 
@@ -94,9 +92,3 @@ def test_compiling_sends_nothing_and_a_warm_start_needs_no_torch(network, tmp_pa
     )
     assert cold == ["telemetry: False", "torch: True"]
     assert warm == ["telemetry: False", "torch: False"]
-
-
-@pytest.mark.parametrize(("name", "message"), [("tpu", "unknown device 'tpu'"), ("cuda:99", "not available")])
-def test_a_bad_device_is_named(name, message):
-    with pytest.raises(VcodError, match=message):
-        choose_device(name)

@@ -118,17 +118,17 @@ def _convert_glancing(network: "OSCNet") -> openvino.Graph:
 
     from vcod.models.glancing import GlancingStep
 
-    step, pictures, tokens = GlancingStep(network), _example(network), torch.arange(1 + 4 * 5)
+    step, pictures, tokens = GlancingStep(network), _example(network), torch.arange(1 + 6 * 8)
     _, _, *state = step(*pictures, tokens, tokens[:0], tokens, *step.empty_state())
     inputs = [*pictures, tokens[:3], tokens[3:], tokens, *state]
     return openvino.convert(step, inputs, list(map(_open_shape, inputs)))
 
 
 def _example(network: "OSCNet") -> list["Tensor"]:
-    """A frame of four by five patches, and its cues."""
+    """A frame of six by eight patches, and its cues."""
     import torch
 
-    frame = np.zeros((4 * network.architecture.stride, 5 * network.architecture.stride, 3), np.uint8)
+    frame = np.zeros((6 * network.architecture.stride, 8 * network.architecture.stride, 3), np.uint8)
     return [torch.from_numpy(array)[None] for array in (frame, still_cues(thumbnail(frame)))]
 
 

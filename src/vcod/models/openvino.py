@@ -1,7 +1,6 @@
 """OpenVINO, with its telemetry out of reach. Nothing else in the package may import it."""
 
 import sys
-import warnings
 from typing import TYPE_CHECKING, Any
 
 # Importing OpenVINO sends a usage event unless this package is missing, and `None` makes it missing.
@@ -19,18 +18,18 @@ _core = ov.Core()
 
 
 def convert(module: "nn.Module", examples: list["Tensor"], shapes: list[list[int]]) -> Graph:
-    """Trace a module. In `shapes`, which has one entry per input, -1 leaves a length open.
+    """Capture a module. In `shapes`, which has one entry per input, -1 leaves a length open.
 
     This calls the front end itself: `ov.convert_model` reports usage if the program imported OpenVINO first.
     """
-    import torch
-    from openvino.frontend.pytorch.ts_decoder import TorchScriptPythonDecoder
+    from openvino.frontend.pytorch.fx_decoder import TorchFXPythonDecoder
 
-    with torch.no_grad(), warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # Tracing warns of each Python branch, and none depends on the data.
-        decoder = TorchScriptPythonDecoder(module.eval(), example_input=tuple(examples), shared_memory=False)
-        frontend = ov.frontend.FrontEndManager().load_by_framework("pytorch")
-        graph = frontend.convert(frontend.load(decoder))
+    from vcod.models.capture import capture
+
+    # The front end does not keep its decoder alive.
+    decoder = TorchFXPythonDecoder.from_exported_program(capture(module, examples, shapes))
+    frontend = ov.frontend.FrontEndManager().load_by_framework("pytorch")
+    graph = frontend.convert(frontend.load(decoder))
     for parameter, example, shape in zip(graph.get_parameters(), examples, shapes, strict=True):
         parameter.set_element_type(ov.Type(example.detach().numpy().dtype))
         parameter.set_partial_shape(ov.PartialShape(shape))

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from vcod.arrays import Pixels
+from vcod.models.devices import using
 from vcod.models.oscnet import OSCNet
 from vcod.models.runtime import Steps
 
@@ -20,7 +21,7 @@ class StreamingStep(nn.Module):
         """For consecutive frames: their logits, their presence logits, then the next call's `previous`."""
         embedding = self.network.embed(frames)
         memory, earlier = self.network.encoder.remember(embedding), list(previous)
-        if len(frames) > 1:
+        if frames.shape[0] > 1:
             # Each frame attends to the one before it. Attending to oneself twice is attending to no other.
             firsts = earlier or [part[:1] for part in memory]
             earlier = [torch.cat([first, part[:-1]]) for first, part in zip(firsts, memory, strict=True)]
@@ -35,12 +36,14 @@ class EagerRuntime:
     batch_size = 8
 
     def __init__(self, network: OSCNet, device: str, *, half: bool = False) -> None:
-        self._step, self._device = StreamingStep(network).eval().to(device), torch.device(device)
-        self._half = half
+        self._device, self._half = device, half
+        with using(device):
+            self._step = StreamingStep(network).eval().to(device)
 
     @torch.inference_mode()
     def run(self, frames: Sequence[Pixels], cues: Sequence[Pixels], previous: Sequence[Tensor]) -> Steps:
-        inputs = [torch.from_numpy(np.stack(arrays)).to(self._device) for arrays in (frames, cues)]
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._half):
+        device = self._device
+        with using(device), torch.autocast(torch.device(device).type, torch.bfloat16, enabled=self._half):
+            inputs = [torch.from_numpy(np.stack(arrays)).to(device) for arrays in (frames, cues)]
             logits, presences, *memory = self._step(*inputs, *previous)
-        return Steps(logits[:, 0].float().cpu().numpy(), presences.tolist(), memory)
+            return Steps(logits[:, 0].float().cpu().numpy(), presences.tolist(), memory)

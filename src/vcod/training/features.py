@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from vcod.arrays import Pixels
 from vcod.files import replacing
 from vcod.models import openvino
+from vcod.models.devices import using
 from vcod.models.encoder import Embedding
 from vcod.models.oscnet import OSCNet
 
@@ -41,7 +42,7 @@ class FeatureCache:
         self._compiled = None
         if self._device.type == "cpu":
             example = torch.zeros(
-                1, 4 * network.architecture.stride, 5 * network.architecture.stride, 3
+                1, 6 * network.architecture.stride, 8 * network.architecture.stride, 3
             ).byte()
             graph = openvino.convert(self._embedder, [example], [[1, -1, -1, 3]])
             self._compiled = openvino.compile_for_cpu(graph, concurrent=True)
@@ -53,7 +54,7 @@ class FeatureCache:
         path = self._folder / f"{digest.hexdigest()[:32]}.safetensors"
         if not path.exists():
             tensors = {
-                str(index): level.half().contiguous().cpu() for index, level in enumerate(self._embed(frame))
+                str(index): level.half().contiguous() for index, level in enumerate(self._embed(frame))
             }
             with replacing(path) as partial:
                 partial.write_bytes(save(tensors))
@@ -61,8 +62,9 @@ class FeatureCache:
 
     def _embed(self, frame: Pixels) -> Embedding:
         if self._compiled is None:
-            with torch.no_grad():
-                return list(self._embedder(torch.from_numpy(frame[np.newaxis]).to(self._device)))
+            with using(str(self._device)), torch.no_grad():
+                levels = self._embedder(torch.from_numpy(frame[np.newaxis]).to(self._device))
+                return [level.cpu() for level in levels]
         if not hasattr(self._threads, "request"):
             self._threads.request = self._compiled.create_infer_request()
         return [

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vcod.models.architecture import Architecture
 from vcod.overlap import in_parallel
@@ -61,15 +62,23 @@ class StoredFeed:
 
 
 class FreshFeed:
-    """For an encoder that is trained whole: each picture once an epoch, newly augmented."""
+    """For an encoder that is trained whole: each picture newly augmented, about once an epoch."""
 
     def __init__(self, pool: Pool, architecture: Architecture, recipe: Recipe, machines: Machines) -> None:
         self._entries, self._architecture = pool.entries, architecture
         self._recipe, self._machines = recipe, machines
-        self._order = lru_cache(2)(
-            lambda epoch: np.random.default_rng([recipe.seed, epoch]).permutation(len(pool.entries))
-        )
+        self._order = lru_cache(2)(self.epoch_order)
         self.steps_per_epoch = math.ceil(len(pool.entries) / recipe.batch_size)
+
+    def epoch_order(self, epoch: int) -> NDArray[np.intp]:
+        """Indices into the pool. Each comes once, or more or less often by the weight of its data set."""
+        rng, factors = np.random.default_rng([self._recipe.seed, epoch]), self._recipe.dataset_weights
+        order = rng.permutation(len(self._entries))
+        if not factors:
+            return order
+        ends = np.cumsum([factors[self._entries[index].dataset] for index in order])
+        evenly_spaced = (np.arange(len(order)) + rng.random()) * ends[-1] / len(order)
+        return rng.permutation(order[np.searchsorted(ends, evenly_spaced)])
 
     def pieces(self, step: int) -> list[Batch]:
         numbers = range(step * self._recipe.batch_size, (step + 1) * self._recipe.batch_size)

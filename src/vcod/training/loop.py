@@ -12,7 +12,6 @@ from torch.utils.tensorboard import SummaryWriter
 from vcod.errors import VcodError
 from vcod.models.checkpoint import WEIGHTS_FILE, save_checkpoint
 from vcod.models.oscnet import OSCNet
-from vcod.overlap import reading_ahead
 from vcod.progress import Progress
 from vcod.training.batches import Batch
 from vcod.training.feeds import Feed
@@ -71,7 +70,9 @@ def fit(
             board = stack.enter_context(SummaryWriter(out / BOARD_FOLDER, purge_step=state.step + 1))
             if is_trained and not state.history:
                 validate(state, validator, schedule.is_decoder_only(0), board, out)
-        batches = stack.enter_context(reading_ahead(map(feed.pieces, range(state.step, schedule.steps))))
+        batches = stack.enter_context(
+            machines.prefetching(map(feed.pieces, range(state.step, schedule.steps)))
+        )
         for step, pieces in enumerate(batches, start=state.step):
             decoder_only, rate = schedule.is_decoder_only(step), schedule.learning_rate(step)
             _update(state, objective, pieces, rate, decoder_only, machines)

@@ -2,8 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TypeVar
@@ -12,7 +12,8 @@ import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 
 from vcod.errors import VcodError
-from vcod.models.devices import has_bfloat16
+from vcod.models.devices import has_bfloat16, is_thread_safe
+from vcod.overlap import reading_ahead
 from vcod.training.recipe import Recipe
 
 T = TypeVar("T")
@@ -35,6 +36,10 @@ class Machines:
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's part."""
         return items[self.accelerator.process_index :: self.accelerator.num_processes]
+
+    def prefetching(self, batches: Iterable[T]) -> AbstractContextManager[Iterator[T]]:
+        """Makes the next batches on another thread, if the device allows that."""
+        return reading_ahead(batches) if is_thread_safe(str(self.device)) else nullcontext(iter(batches))
 
     def wait(self) -> None:
         self.accelerator.wait_for_everyone()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor
 from torch.optim import Optimizer
 
@@ -51,7 +51,8 @@ class State:
         except (SafetensorError, KeyError) as error:
             raise VcodError(f"{path} is damaged, so this run cannot be resumed") from error
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-        for key, tensor in load_file(path).items():
+        # Not mapped into memory: Windows could not replace the file while its tensors live.
+        for key, tensor in load(path.read_bytes()).items():
             group, name = key.rsplit("/", 1)
             groups[group][name] = tensor
         self.network.load_state_dict(groups["network"], strict=False)

@@ -9,7 +9,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from vcod.models.oscnet import OSCNet
-from vcod.overlap import reading_ahead
 from vcod.training.batches import Batch, group_into_batches, load_batch
 from vcod.training.machines import Machines
 from vcod.training.store import Stored
@@ -61,7 +60,7 @@ class Validator:
     ) -> Iterator[tuple[Batch, Tensor, Tensor]]:
         self._network.eval()
         groups = group_into_batches(examples, self._batch_size, np.random.default_rng(0))
-        with reading_ahead(
+        with self._machines.prefetching(
             load_batch(group, [as_stills] * len(group), self._machines) for group in groups
         ) as batches:
             for batch in batches:

@@ -86,16 +86,15 @@ def test_video_equals_the_pairs_mode_across_a_cut(weights, exported, tmp_path):
 
 @given(st.sampled_from(list(PRESETS.values())), st.integers(1, 9000), st.integers(1, 9000))
 def test_the_graph_chooses_the_size_that_detection_does(architecture, height, width):
-    size = torch.tensor(height), torch.tensor(width)
-    chosen = resizing.input_size(size, torch.tensor(architecture.side), architecture.stride)
-    assert tuple(map(int, chosen)) == architecture.input_size(height, width)
+    cells = resizing.input_cells(height, width, torch.tensor(architecture.side), architecture.stride)
+    assert tuple(architecture.stride * count for count in cells) == architecture.input_size(height, width)
 
 
 @given(st.integers(8, 200), st.integers(8, 200), st.floats(0.15, 3))
 def test_the_graph_resizes_as_opencv_does(height, width, scale):
     pixels = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
     size = round(height * scale), round(width * scale)
-    resized = resizing.resize(torch.from_numpy(pixels), tuple(map(torch.tensor, size)))
+    resized = resizing.resize(torch.from_numpy(pixels), size)
     assert np.abs(resized.numpy() - resize(pixels, size)).max() <= 1
 
 
@@ -108,7 +107,8 @@ def test_the_file_is_valid_and_describes_itself(exported, backbone):
     assert "RGB" in metadata["input.frame"]
     assert "non-commercial research only, if" in metadata["licence"]
     assert "non-commercial research only, like" in licence_of(open_checkpoint("small"))
-    assert bytes(backbone) not in exported.model.read_bytes()
+    for folder in (backbone, Path(vcod.__file__).parent):
+        assert bytes(folder) not in exported.model.read_bytes()
 
 
 @only_small

@@ -3,17 +3,18 @@
 from importlib.metadata import version
 from typing import NamedTuple
 
-import numpy as np
 import onnx
+import torch
 
+from vcod.models.capture import capture, quietly
 from vcod.models.checkpoint import SHIPPED_FOLDER, Checkpoint
 from vcod.models.cues import CUE_CHANNELS
 from vcod.models.export.script import SCRIPT_FILE
-from vcod.models.export.tracing import trace
 from vcod.models.export.whole_step import ABSENT, WholeStep
 from vcod.models.oscnet import OSCNet
 
 FORMAT_VERSION = 1
+_OPSET = 18  # The oldest that the exporter writes.
 
 
 class _Port(NamedTuple):
@@ -51,8 +52,7 @@ def licence_of(checkpoint: Checkpoint) -> str:
 
 
 def as_onnx(network: OSCNet, presence_gain: float, licence: str) -> bytes:
-    examples = {"frame": np.zeros((48, 64, 3), np.uint8), **ABSENT}
-    model = trace(WholeStep(network, presence_gain), examples, list(_OUTPUTS))
+    model = _graph_of(WholeStep(network, presence_gain))
     # An input that is also an initializer may be left out.
     model.graph.initializer.extend(onnx.numpy_helper.from_array(one, name) for name, one in ABSENT.items())
     ports = _INPUTS | _OUTPUTS
@@ -75,3 +75,26 @@ def as_onnx(network: OSCNet, presence_gain: float, licence: str) -> bytes:
         },
     )
     return model.SerializeToString()
+
+
+def _graph_of(step: WholeStep) -> onnx.ModelProto:
+    frame, cues = (
+        torch.zeros(48, 64, 3, dtype=torch.uint8),
+        torch.zeros(2, 3, CUE_CHANNELS, dtype=torch.uint8),
+    )
+    shapes = [[-1 if isinstance(one, str) else one for one in port.shape] for port in _INPUTS.values()]
+    with quietly():
+        program = torch.onnx.export(
+            capture(step, [frame, cues, torch.zeros(5)], shapes),
+            opset_version=_OPSET,
+            input_names=list(_INPUTS),
+            output_names=list(_OUTPUTS),
+            verbose=False,
+        )
+    assert program
+    model: onnx.ModelProto = program.model_proto
+    graph = model.graph
+    # The exporter notes where each node came from, with the paths of this machine.
+    for part in (graph, *graph.node, *graph.value_info, *graph.initializer):
+        part.ClearField("metadata_props")
+    return model

@@ -1,4 +1,4 @@
-"""Everything between a frame and its probability map, as one module to trace."""
+"""Everything between a frame and its probability map, as one module to capture."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from vcod.models.cues import CUE_CHANNELS
-from vcod.models.export.resizing import input_size, resize, size_of
+from vcod.models.export.resizing import as_length, as_tensor, input_cells, resize
 from vcod.models.oscnet import OSCNet
 
 ABSENT: dict[str, NDArray[Any]] = {
@@ -29,7 +29,8 @@ class WholeStep(nn.Module):
         """`vcod.models.export.onnx_file` describes each tensor."""
         network, architecture = self.network, self.network.architecture
         side = torch.where(_is_given(cues), architecture.side, architecture.still_side)
-        height, width = input_size(size_of(frame), side, architecture.stride)
+        rows, columns = input_cells(frame.shape[0], frame.shape[1], side, architecture.stride)
+        height, width = rows * architecture.stride, columns * architecture.stride
         pixels = resize(frame, (height, width))
         still_cues = F.pad(resize(pixels, (height * 8 // 14, width * 8 // 14)), (0, CUE_CHANNELS - 3))
 
@@ -48,14 +49,16 @@ class WholeStep(nn.Module):
 
 
 def _given_or(given: Tensor, default: Tensor) -> Tensor:
-    """Without an `if`, of which tracing would keep one side. An input of the wrong size is an error."""
+    """Without an `if`, of which the graph would keep one side. An input of the wrong size is an error."""
     both, is_given = torch.cat([given.flatten(), default.flatten()]), _is_given(given)
-    start, end = torch.where(is_given, 0, given.numel()), torch.where(is_given, given.numel(), both.numel())
-    return both[start:end].reshape(default.shape)
+    middle, last = as_tensor(given.numel()), as_tensor(both.numel())
+    start, end = torch.where(is_given, 0, middle), torch.where(is_given, middle, last)
+    chosen = both.index_select(0, start + torch.arange(as_length(end - start)))
+    return chosen.reshape(default.shape)
 
 
 def _is_given(optional: Tensor) -> Tensor:
-    return torch.scalar_tensor(optional.shape[0], dtype=torch.int64) > 1
+    return as_tensor(optional.shape[0]) > 1
 
 
 def _shaped_like(parts: list[Tensor], flat: Tensor) -> list[Tensor]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from vcod.errors import VcodError
 from vcod.models.backbone import FILES, find_backbone
-from vcod.models.devices import choose_device, has_bfloat16
+from vcod.models.devices import choose_device, has_bfloat16, using
 
 Network = Callable[..., Sequence[NDArray[Any]]]
 
@@ -47,7 +47,7 @@ def open_networks(model: str | Path = "tiny", size: int = DEFAULT_SIZE, device: 
     if size % 32 or not 128 <= size <= 1024:
         raise VcodError(f"the size must be a multiple of 32 from 128 to 1024, not {size}")
     device = choose_device(device)
-    folder = find_backbone(MODELS.get(str(model), str(model)), "--tracker")
+    folder = find_backbone(MODELS.get(str(model), str(model)))
     if device == "cpu":
         return compiled_networks(folder, size)
     return eager_networks(folder, size, device, half=has_bfloat16(device))
@@ -73,6 +73,7 @@ def compiled_networks(folder: Path, size: int) -> Networks:
         *(folder / file for file in FILES),
         Path(__file__).with_name("parts.py"),
         Path(openvino.__file__),
+        Path(openvino.__file__).with_name("capture.py"),
     ]
     graphs = cached_graphs(
         "the tracker", made_from, [f"sam2-{size}-{name}" for name in Networks._fields], convert
@@ -92,9 +93,11 @@ def eager_networks(folder: Path, size: int, device: str, *, half: bool = False) 
 
     @torch.inference_mode()
     def run(name: str, part: torch.nn.Module, *arrays: NDArray[Any]) -> Sequence[NDArray[Any]]:
-        with torch.autocast(torch.device(device).type, torch.bfloat16, enabled=half and name != _EXACT):
+        is_half = half and name != _EXACT
+        with using(device), torch.autocast(torch.device(device).type, torch.bfloat16, enabled=is_half):
             outputs = part(*(torch.from_numpy(array).to(device) for array in arrays))
-        return [output.float().cpu().numpy() for output in outputs]
+            return [output.float().cpu().numpy() for output in outputs]
 
     parts = zip(Networks._fields, load_parts(folder, size), strict=True)
-    return Networks(*(partial(run, name, part.to(device)) for name, part in parts))
+    with using(device):
+        return Networks(*(partial(run, name, part.to(device)) for name, part in parts))
