@@ -1,6 +1,7 @@
 import shutil
 import tempfile
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -133,3 +134,25 @@ def test_a_listed_image_that_is_gone_is_named(tmp_path):
     next((tmp_path / "copy").rglob("00005.jpg")).unlink()
     with pytest.raises(VcodError, match=r"00005\.jpg: the data set lists this image"):
         convert_dataset(tmp_path / "copy", "coco", tmp_path / "out")
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_exported_names_are_safe_on_every_system(tmp_path, to):
+    source = open_dataset(pairs(tmp_path / "source/fox"))
+    [clip] = source.clips
+    awkward = ["fox 21:30", "fox?", "fox_", "FOX_", "NUL", "com1.b", "D:x", "GT", "end.", ".hidden"]
+    dataset = replace(source, clips=tuple(replace(clip, name=name) for name in awkward))
+    [loss] = convert_dataset(dataset, to, tmp_path / "out").dropped
+    assert loss.startswith("names that are not safe on every system (9 clips")
+    safe = {"fox 21_30", "fox__3", "fox_", "FOX__2", "NUL_", "com1_.b", "D_x", "GT_2", "end_", "_hidden"}
+    assert set(names(open_dataset(tmp_path / "out").clips)) == safe
+
+
+def test_an_export_is_not_made_in_a_private_folder_whose_permissions_windows_would_keep(tmp_path):
+    modes = set()
+
+    def note_modes(*_):
+        modes.update(path.stat().st_mode for path in (tmp_path / "out").glob(".*"))
+
+    convert_dataset(pairs(tmp_path / "source"), "davis", tmp_path / "out", progress=note_modes)
+    assert modes == {(tmp_path / "out").stat().st_mode}

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.evaluation.oracle import assert_agrees, oracle_scores
 from vcod.errors import VcodError
-from vcod.evaluation.frame import score_frame
+from vcod.evaluation.frame import MaskScorer, score_frame
 from vcod.evaluation.protocols import Protocol
 
 
@@ -45,7 +45,7 @@ def frames(draw):
 @settings(max_examples=400)
 @given(frames(), st.booleans())
 def test_agrees_with_pysodmetrics(frame, stretch):
-    ours = score_frame(*frame, Protocol("test", stretch=stretch))
+    ours = MaskScorer(frame[1], Protocol("test", stretch=stretch))(frame[0]).values
     theirs = oracle_scores([frame], stretch=stretch)
     assert all(math.isfinite(value) for value in ours.values())
     assert_agrees(ours, {measure: value for measure, value in theirs.items() if not math.isnan(value)})

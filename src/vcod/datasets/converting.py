@@ -1,7 +1,8 @@
 """Writing a data set in another format, and finding what that loses by reading it back."""
 
 import re
-import tempfile
+import shutil
+import uuid
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from vcod.datasets.exporting import Export
 from vcod.datasets.layouts import coco, cvat, davis, folders, mots, msvcod, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.datasets.opening import open_dataset
+from vcod.datasets.portability import with_portable_names
 from vcod.datasets.workers import in_parallel
 from vcod.errors import VcodError
 from vcod.masks import VOID, foreground
@@ -42,14 +44,27 @@ def write_dataset(dataset: Dataset, to: str, out: Path, progress: Progress = sil
     if out.exists() and (not out.is_dir() or list_entries(out)):
         raise VcodError(f"{out} already exists and is not an empty folder: choose another")
     _check_holdable(dataset, to)
-    out.mkdir(parents=True, exist_ok=True)
-    # Hidden, so that what an interrupted run leaves is never taken for a data set.
-    with tempfile.TemporaryDirectory(prefix=".", dir=out) as staging:
-        FORMATS[to].write(Export(dataset, Path(staging), progress))
-        dropped = _losses(dataset, open_dataset(staging), progress)
-        for entry in Path(staging).iterdir():
+    portable = with_portable_names(dataset)
+    # Hidden, so that what an interrupted run leaves is never taken for a data set. It is no temporary folder,
+    # whose files would keep their owner-only permissions on Windows.
+    staging = out / f".{uuid.uuid4().hex}"
+    staging.mkdir(parents=True)
+    try:
+        FORMATS[to].write(Export(portable, staging, progress))
+        dropped = _losses(portable, open_dataset(staging), progress)
+        for entry in staging.iterdir():
             entry.rename(out / entry.name)
-    return dropped
+    finally:
+        shutil.rmtree(staging)
+    return [*_renamings(dataset, portable), *dropped]
+
+
+def _renamings(dataset: Dataset, portable: Dataset) -> Iterator[str]:
+    clips = list(zip(dataset.clips, portable.clips, strict=True))
+    frames = [pair for old, new in clips for pair in zip(old.frames, new.frames, strict=True)]
+    for unit, pairs in (("clip", clips), ("frame", frames)):
+        if changed := [f"{old.name} is now {new.name}" for old, new in pairs if old.name != new.name]:
+            yield f"names that are not safe on every system ({counted(len(changed), unit)}: {changed[0]})"
 
 
 def _check_holdable(dataset: Dataset, to: str) -> None:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict, deque
 from numpy.typing import ArrayLike
 
 from vcod.errors import VcodError
-from vcod.evaluation.frame import FrameScores, MaskScorer, as_mask, as_probability
+from vcod.evaluation.frame import FrameScores, MaskScorer, as_mask, as_prediction, as_probability
 from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.sheet import ScoreSheet, group
 
@@ -16,6 +16,7 @@ class Accumulator:
     def __init__(self, protocol: str | Protocol = "strict") -> None:
         self.protocol = get_protocol(protocol)
         self._sheet = ScoreSheet(self.protocol.averaging)
+        self._has_greys = False
         self._seen: Counter[tuple[str, int | None]] = Counter()
         self._maybe_last: defaultdict[tuple[str, int | None], deque[FrameScores]] = defaultdict(deque)
 
@@ -29,7 +30,10 @@ class Accumulator:
                 so that the protocol can leave out the first or last.
             object_id: Which object the two masks show, to average over objects as `davis` does.
         """
-        scores = MaskScorer(as_mask(truth), self.protocol)(as_probability(prediction))
+        # Once greys have been seen, a frame that reaches only 1 of 255 is a faint map, and no 0/1 mask.
+        levels = as_probability(prediction) if self._has_greys else as_prediction(prediction)
+        self._has_greys = self._has_greys or bool(((levels > 0) & (levels < 255)).any())
+        scores = MaskScorer(as_mask(truth), self.protocol)(levels)
         if clip is None:
             self._sheet.add("stills", "", scores, object_id)
             return scores.values

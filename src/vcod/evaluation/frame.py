@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -17,8 +18,10 @@ from vcod.evaluation.structure import s_measure
 from vcod.evaluation.thresholds import Confusion
 from vcod.evaluation.truth import Truth
 from vcod.evaluation.weighted_f import WeightedF
+from vcod.masks import VOID
 
 CURVES = ("precision", "recall", "dice", "e_measure")
+_LARGEST_GUESSED_ID = 63
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +41,11 @@ def score_frame(
 
     Args:
         prediction: (height, width). Floats in [0, 1], which are rounded to 8 bits as saving them would;
-            uint8, where 255 stands for 1; or booleans. It is resized to the truth if need be.
-        truth: (height, width). Booleans, 0/1, 0/255 or object numbers.
+            uint8, where 255 stands for 1; or booleans or 0/1. It is resized to the truth if need be.
+        truth: (height, width). Booleans, 0/1, 0/255, or object numbers in which 255 is void.
         protocol: Decides the stretching, the resizing and the score of an empty frame.
     """
-    return MaskScorer(as_mask(truth), get_protocol(protocol))(as_probability(prediction)).values
+    return MaskScorer(as_mask(truth), get_protocol(protocol))(as_prediction(prediction)).values
 
 
 class MaskScorer:
@@ -104,8 +107,16 @@ def hard_mask(prediction: Probability, shape: tuple[int, ...], protocol: Protoco
     return levels >= int(np.argmax(level_values(scale) > 0.5))
 
 
-def as_probability(prediction: ArrayLike) -> Probability:
+def as_prediction(prediction: ArrayLike) -> Probability:
     """Any prediction that `score_frame` takes, as 8-bit levels."""
+    array = _as_plane(prediction, "a prediction")
+    if array.dtype == np.uint8 and array.max() == 1:
+        return as_probability(array.view(bool))
+    return as_probability(_objects(array) if _holds_ids_and_void(array) else array)
+
+
+def as_probability(prediction: ArrayLike) -> Probability:
+    """Booleans, floats from 0 to 1 or 8-bit levels, as 8-bit levels."""
     array = _as_plane(prediction, "a prediction")
     if array.dtype == np.uint8:
         return array
@@ -125,10 +136,25 @@ def as_mask(truth: ArrayLike) -> Mask:
     peak = array.max()
     if not np.isfinite(peak):
         raise VcodError(f"ground truth must be finite, but holds {peak}")
-    return array > (128 if peak > 128 else 0.5)
+    return _objects(array) if _holds_ids_and_void(array) else array > (128 if peak > 128 else 0.5)
+
+
+def _holds_ids_and_void(array: np.ndarray) -> bool:
+    """Soft edges would have greys in between, and a 0/255 mask has more at 255 than stray low values."""
+    if array.dtype.kind not in "iu" or array.max() != VOID:
+        return False
+    ids = array[_objects(array)]
+    return bool(ids.size > np.count_nonzero(array == VOID) and ids.max() <= _LARGEST_GUESSED_ID)
+
+
+def _objects(instances: np.ndarray) -> Mask:
+    return (instances > 0) & (instances != VOID)
 
 
 def _as_plane(values: ArrayLike, role: str) -> np.ndarray:
+    tensor: Any = values
+    if hasattr(tensor, "detach"):  # From torch: perhaps on a GPU, in bfloat16 or with gradients.
+        values = (tensor.float() if tensor.is_floating_point() else tensor).detach().cpu()
     array = np.asarray(values)
     if array.ndim < 2 or array.size == 0 or array.size != array.shape[-2] * array.shape[-1]:
         raise VcodError(f"{role} must be one frame of shape (height, width), not {array.shape}")

@@ -14,6 +14,7 @@ from vcod.errors import VcodError
 from vcod.files import replacing
 from vcod.project import schema
 from vcod.project.errors import SaveError
+from vcod.project.shares import is_on_share, sqlite_uri
 
 DATABASE = "vcod-project.sqlite"
 _PATIENCE_SECONDS = 60
@@ -32,7 +33,10 @@ class Database:
         # Even a reader must write beside the database, unless it is told that nobody else will.
         self._is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
         self._file = path
+        self._is_shared = not self._is_frozen and is_on_share(path)
         try:
+            if self._is_shared:
+                self._leave_write_ahead_log()
             self._migrate()
         except BaseException:
             self.close()
@@ -40,7 +44,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
-        """One consistent view, which never waits for a writer."""
+        """One consistent view, which on a local disk never waits for a writer."""
         try:
             with self._transaction("BEGIN") as connection:
                 yield connection
@@ -86,7 +90,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self._file.as_uri() + ("?immutable=1" if self._is_frozen else ""),
+            sqlite_uri(self._file) + ("?immutable=1" if self._is_frozen else ""),
             _PATIENCE_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -96,6 +100,17 @@ class Database:
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # Without it, macOS leaves the data in the drive's cache.
         return connection
+
+    def _leave_write_ahead_log(self) -> None:
+        """That log needs memory that all users share. The rollback journal needs only the share's locks."""
+        if Path(f"{self.path}-wal").exists():
+            raise VcodError(
+                f"{self.path.parent} is on a network share, and is open elsewhere or was not closed: "
+                "close it there, or copy the whole folder to a local disk and open it once"
+            )
+        with self.reading() as connection:
+            self._missing_steps(connection)  # Another program's database is not ours to change.
+        self._idle[-1].execute("PRAGMA journal_mode = DELETE")
 
     def _migrate(self) -> None:
         with self.reading() as connection:
@@ -108,7 +123,8 @@ class Database:
             self._file = shutil.copyfile(self.path, scratch / DATABASE)
             Database(self._file).close()
             return
-        self._idle[-1].execute("PRAGMA journal_mode = WAL")
+        if not self._is_shared:
+            self._idle[-1].execute("PRAGMA journal_mode = WAL")
         with self.writing() as connection:  # Another process may have got there first.
             for step in self._missing_steps(connection):
                 for statement in step.split(";"):

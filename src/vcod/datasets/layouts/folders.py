@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 _CLIP_IMAGES = ("imgs", "frame", "frames")
 _STILL_IMAGES = ("image", "images", "original", "img")
 MASK_FOLDERS = ("gt", "gt_object", "groundtruth", "ground truth", "ground_truth", "mask", "masks")
+LAYOUT_FOLDERS = (*MASK_FOLDERS, *_CLIP_IMAGES, "annotations", "instances_txt")
+"""A clip's folder with such a name would be taken for part of a layout."""
 
 
 def _first(folders: dict[str, Path], names: tuple[str, ...]) -> Path | None:
