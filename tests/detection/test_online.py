@@ -5,12 +5,19 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
+import vcod
+from tests.painted import contents
 from vcod.datasets.synthetic.demo import hidden_lizard
+from vcod.detection.objects import find_blobs
+from vcod.detection.observation import Observation
 from vcod.detection.observer import Observer
 from vcod.detection.online import OnlineDetector
 from vcod.detection.settings import Settings
 from vcod.masks import mask_iou
+from vcod.media.frame import Frame
+from vcod.media.video import VideoSource
 from vcod.models.streaming import EagerRuntime
 
 
@@ -60,3 +67,43 @@ def test_logos_time_stamps_and_black_bars_are_not_objects(detector, clip):
         assert mask.any()
         for dressing in (np.s_[:60], np.s_[420:], np.s_[70:120, 15:160], np.s_[392:415, 325:625]):
             assert not mask[dressing].any()
+
+
+def test_what_an_ignored_region_holds_plays_no_part(clip, tmp_path):
+    def with_logo(pixels):
+        return cv2.circle(pixels.copy(), (570, 50), 35, (200, 40, 30), -1)
+
+    plain = [frame.pixels for frame, _ in clip]
+    for name, frames in (("plain", plain), ("logo", list(map(with_logo, plain)))):
+        results = vcod.detect(frames, tmp_path / name, mode="fast", ignore=[(520, 0, 120, 100)])
+        assert results.clips[0].events[0].frames_seen == 3
+    assert contents(tmp_path / "logo/array") == contents(tmp_path / "plain/array")
+    shown = next(VideoSource(tmp_path / "logo/array.overlay.mp4").frames()).pixels
+    np.testing.assert_allclose(shown[50, 570].astype(int), (200, 40, 30), atol=20)
+
+
+def test_a_faint_blob_beside_a_sure_one_leaves_nothing_at_any_threshold():
+    y, x = np.mgrid[:40, :80]
+    sure, faint = 9 - np.hypot(x - 15, y - 20), 1.5 - np.hypot(x - 60, y - 20) / 4
+    frame = Frame(np.zeros((160, 320, 3), np.uint8), "a", 0)
+    seen = Observation(frame, np.maximum(sure, faint).astype(np.float32), 9, np.zeros((80, 160, 8), np.uint8))
+    [prediction] = OnlineDetector(None).reason([seen])
+    assert [len(find_blobs(prediction.probability, threshold)) for threshold in (0.05, 0.3, 0.5)] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda grey: grey.astype(np.uint16) * 16,
+        lambda grey: 29_000 + grey.astype(np.uint16) * 2,
+        lambda grey: grey.astype(np.float32) / 20 - 4,
+    ],
+    ids=["12 bits", "centikelvin", "celsius"],
+)
+def test_a_deep_picture_gives_the_find_of_its_8_bit_twin(clip, tmp_path, stored):
+    grey = cv2.cvtColor(clip[0][0].pixels, cv2.COLOR_RGB2GRAY)
+    for name, values in (("plain", grey), ("deep", stored(grey))):
+        Image.fromarray(values).save(tmp_path / f"{name}.tif")
+    results = vcod.detect(sorted(tmp_path.iterdir()), tmp_path / "out", mode="fast")
+    deep, plain = (next(results.records(one)).objects[0].blob().mask(grey.shape) for one in results.clips)
+    assert mask_iou(deep, plain) > 0.85

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.painted import RedDetector, contents, detect_red, picture, walk
 from vcod.datasets.synthetic.texture import gravel
+from vcod.detection.ignoring import IgnoredRegions
 from vcod.detection.repeats import runs_of
 from vcod.masks import Box
 from vcod.media.frame import Frame
@@ -17,8 +18,8 @@ def frames_of(pictures):
     return [Frame(pixels, str(number), number) for number, pixels in enumerate(pictures)]
 
 
-def examined(pictures, **options):
-    return [run.number for run in runs_of(frames_of(pictures), **options)]
+def examined(pictures, ignored=()):
+    return [run.number for run in runs_of(map(IgnoredRegions(ignored).covered, frames_of(pictures)))]
 
 
 def filmed(scene, seed, noise=3):
@@ -35,6 +36,12 @@ def with_animal(x, side=16):
 def test_a_still_scene_is_examined_until_it_is_at_rest_and_then_every_five_seconds():
     pictures = [filmed(GROUND, seed) for seed in range(4)]
     assert examined(pictures * 10) == [0, 1, 31]
+
+
+@pytest.mark.parametrize(("fps", "numbers"), [(1, [0, 1, 6, 11]), (30, [0, 1, 151, 301])])
+def test_the_five_seconds_hold_at_any_rate(fps, numbers):
+    frames = [Frame(picture(), str(number), number, number / fps) for number in range(12 * fps)]
+    assert [run.number for run in runs_of(frames)] == numbers
 
 
 @pytest.mark.parametrize("pixels_a_frame", [2, 20])

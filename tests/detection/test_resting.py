@@ -1,6 +1,7 @@
 """Fast mode on an object that only its motion shows, with the shipped weights."""
 
 import logging
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -57,6 +58,14 @@ def test_an_object_is_kept_at_rest_and_let_go_when_it_leaves(observer, footage):
     assert max(alone_ious[RESTS]) < 0.2
     assert min(fast_ious[RESTS]) > 0.65
     assert not fast[-1].any()
+
+
+def test_a_rest_ends_after_thirty_seconds_however_few_frames_are_examined(observer, footage):
+    times = [*np.arange(8) / 6, 29, 40]
+    frames = [replace(frame, time_seconds=time) for (frame, _), time in zip(footage, times, strict=False)]
+    *_, at_29, at_40 = (one.probability > 127 for one in OnlineDetector(observer).predict(frames))
+    assert mask_iou(at_29, footage[8][1]) > 0.65
+    assert mask_iou(at_40, footage[9][1]) < 0.2
 
 
 def test_one_stir_is_not_remembered(observer):

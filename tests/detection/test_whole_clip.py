@@ -1,18 +1,23 @@
 """Best mode with the real detector and tracker, on generated lizards."""
 
 import weakref
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
+import vcod
 from vcod.datasets.synthetic.motion import Pose, handheld
 from vcod.datasets.synthetic.scene import Body, Scene
 from vcod.datasets.synthetic.silhouette import lizard
 from vcod.datasets.synthetic.texture import gravel
 from vcod.detection import whole_clip
+from vcod.detection.hypothesis import Hypothesis
 from vcod.detection.observer import Observer
+from vcod.detection.parts import Parts
 from vcod.detection.whole_clip import WholeClipDetector
-from vcod.masks import Box, mask_iou
+from vcod.masks import mask_iou
 from vcod.tracking import Follower
 
 SIZE, LENGTH, FPS = (270, 480), 150, 6
@@ -101,7 +106,23 @@ def test_the_tracker_never_runs_on_empty_ground_under_a_moving_camera(detector, 
     assert not any(keys_found(detector, film(6, seed=4)))
 
 
-def test_an_ignored_region_starts_no_hypothesis(observer):
-    detector = WholeClipDetector(observer, ignored=[Box(0, 0, 480, 135)])
-    found = keys_found(detector, film(3, animal(1, -0.15j, 0.2), animal(2, 0.15j, -0.2)))
-    assert [list(frame.values()) for frame in found] == [[2]] * 3
+def test_an_ignored_region_starts_no_hypothesis(tmp_path):
+    clip = film(3, animal(1, -0.15j, 0.2), animal(2, 0.15j, -0.2))
+    results = vcod.detect([frame.pixels for frame, _ in clip], tmp_path, ignore=[(0, 0, 480, 135)])
+    for record, (_, truth) in zip(results.records(results.clips[0]), clip, strict=True):
+        [found] = record.objects
+        assert mask_iou(found.blob().mask(SIZE), truth == 2) > 0.5
+
+
+@pytest.mark.parametrize(("fps", "steps"), [(1, 2), (6, 12), (24, 48)])
+def test_an_object_is_lost_after_two_seconds_at_any_rate(fps, steps):
+    def sighting(is_present):
+        return SimpleNamespace(tracked=SimpleNamespace(is_present=is_present))
+
+    frames = [Mock(start_seconds=number / fps, end_seconds=number / fps) for number in range(200)]
+    examiner = Mock(examine=lambda *_: sighting(False), parts=Parts(reanchoring=False))
+    for ahead in (frames[101:], frames[99::-1]):
+        hypothesis, follower = Hypothesis(1), Mock()
+        hypothesis.add(frames[100], sighting(True))
+        assert not all(hypothesis.extend(examiner, follower, [frame]) for frame in ahead)
+        assert follower.step.call_count == steps

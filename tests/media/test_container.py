@@ -77,6 +77,7 @@ def test_playlists_lead_nowhere(tmp_path, suffix):
             server.accept()
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("name", ["concat:a.mp4|a.mp4", "file:a.mp4", "%d.mp4", "-é 森 [1] 100%?#.mp4"])
 def test_a_name_is_only_a_name(tmp_path, name, monkeypatch):
     monkeypatch.chdir(tmp_path)

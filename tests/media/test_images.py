@@ -89,3 +89,31 @@ def test_capture_time(tmp_path, taken, zone, expected):
     exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: taken, ExifTags.Base.OffsetTimeOriginal: zone}
     Image.new("RGB", (8, 8)).save(tmp_path / "a.jpg", exif=exif)
     assert image_capture_time(tmp_path / "a.jpg") == (expected and datetime.fromisoformat(expected))
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_is_read_without_its_end_marker_but_not_without_its_last_pixels(tmp_path, progressive):
+    Image.fromarray(stamped(5)).save(path := tmp_path / "a.jpg", progressive=progressive)
+    content, expected = path.read_bytes(), read_image(path)
+    for lost_bytes in (1, 2):
+        path.write_bytes(content[:-lost_bytes])
+        assert np.array_equal(read_image(path), expected)
+    path.write_bytes(content[:-40])
+    with pytest.raises(VcodError, match="damaged"):
+        read_image(path)
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        b"II*\0\x08\0\0\0\x09\0\x12\x01",
+        b"II*\0\x08\0\0\0\x01\0\x69\x87\x04\0\x01\0\0\0\xff\xff\0\0\0\0\0\0",
+        b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x02\0\0\0\x01\0\x01\0\0\0\0\0",
+        b"not a TIFF header",
+    ],
+    ids=["cut short", "pointing nowhere", "too many values", "garbage"],
+)
+def test_odd_exif_makes_no_noise(tmp_path, recwarn, tags):
+    Image.fromarray(stamped(5)).save(path := tmp_path / "a.jpg", exif=b"Exif\0\0" + tags)
+    assert (read_image(path).shape[:2], image_capture_time(path)) == (image_size(path), None)
+    assert not recwarn.list

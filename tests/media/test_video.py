@@ -165,7 +165,9 @@ def test_capture_time_follows_the_frame(tmp_path):
         stream.container.metadata["creation_time"] = "2024-05-06T07:08:09Z"
 
     dated = VideoSource(write_video(tmp_path / "dated.mp4", 2, prepare=date))
-    assert dated.capture_time(60, 2.0) == datetime.fromisoformat("2024-05-06T07:08:11Z")
+    assert dated.capture_time(60, 2.0) == datetime.fromisoformat("2024-05-06T07:08:11")
+    in_utc = VideoSource(write_video(tmp_path / "dated.mkv", 2, prepare=date))  # As Matroska states.
+    assert in_utc.capture_time() == datetime.fromisoformat("2024-05-06T07:08:09Z")
     assert VideoSource(write_video(tmp_path / "undated.mp4", 2)).capture_time() is None
 
 

@@ -55,6 +55,7 @@ def test_a_failure_keeps_the_earlier_file_and_leaves_nothing(tmp_path):
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier"]
 
 
+@pytest.mark.unix
 def test_a_folder_name_is_only_a_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert stamp_of(read(write(Path("concat:%d") / "a.mp4", [stamped(7)]))[0].pixels) == 7

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import ExifTags, Image
+from PIL import Image
 
 from vcod.files import replacing
 from vcod.media.frame import Frame
-from vcod.media.images import open_image
+from vcod.media.images import is_shown_as_stored, open_image
 from vcod.project import Project
 from vcod.project.additions import FRAMES, NewFrame
 
@@ -75,6 +75,4 @@ def plain_name(name: str) -> str:
 
 def _plain_suffix(path: Path) -> str | None:
     with open_image(path) as image:
-        is_upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
-        is_plain = image.mode in ("RGB", "L") and not image.has_transparency_data
-        return _SUFFIXES.get(image.format or "") if is_upright and is_plain else None
+        return _SUFFIXES.get(image.format or "") if is_shown_as_stored(image) else None

@@ -32,17 +32,15 @@ class Candidate:
 
 
 class Evidence:
-    """`ignored` regions, in the frame's pixels, are never evidence."""
+    """`times` are those of the frame and of its repeats, in seconds."""
 
-    def __init__(self, observation: Observation, ignored: Sequence[Box] = ()) -> None:
+    def __init__(self, observation: Observation, times: Sequence[float]) -> None:
+        self.start_seconds, self.end_seconds = times[0], times[-1]
         self.observation, self.pixels = observation, observation.frame.pixels
         self._grid = observation.cues.shape[:2]
         self.presence = float(sigmoid(observation.presence))
         self._probability = sigmoid(cv2.resize(observation.logits, self._grid[::-1]))
         self._speed = cv2.blur(observation.cues[..., RELATIVE_SPEED], (3, 3))
-        for box in ignored:
-            window = box.rescaled(self.pixels.shape, self._grid).window
-            self._probability[window] = self._speed[window] = 0
 
     def candidates(self, *, from_motion: bool = True) -> list[Candidate]:
         seen = self._probability > 0.5

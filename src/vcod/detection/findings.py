@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
+from vcod.detection.clock import seconds_between
 from vcod.detection.objects import Blob
 from vcod.media.frame import Frame
 
-# Images have no times, so they are taken to follow each other at the paper's rate.
-IMAGES_PER_SECOND = 6
 LONGEST_GAP_SECONDS = 1.0
 
 
@@ -17,14 +16,9 @@ class Findings:
     """By id, from 1."""
     starts_scene: bool
     clock_seconds: float
-    """When the overlay video shows this frame. See `clock_seconds`."""
-
-
-def clock_seconds(frame: Frame, position: int) -> float:
-    """The time of a video's frame, or for an image one that follows from its place among those read."""
-    return position / IMAGES_PER_SECOND if frame.time_seconds is None else frame.time_seconds
+    """When the overlay video shows this frame."""
 
 
 def has_left(last_seen_seconds: float, now_seconds: float) -> bool:
     """Whether an object that is missing now has been away for more than a short gap."""
-    return round(now_seconds - last_seen_seconds, 2) > LONGEST_GAP_SECONDS
+    return seconds_between(last_seen_seconds, now_seconds) > LONGEST_GAP_SECONDS

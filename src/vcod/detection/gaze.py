@@ -20,7 +20,7 @@ from vcod.models.cues import CELLS_PER_PATCH, RELATIVE_SPEED
 from vcod.models.motion import pixel_grid, warp
 from vcod.models.runtime import Steps
 
-# Two seconds of video.
+# Errors add up with each glance, however far apart in time the frames are.
 _FRAMES_PER_SURVEY = 12
 # The shares of a frame's patches that a glance encodes. Beyond the most, a survey is the better buy.
 _LEAST_SHARE, _MOST_SHARE = 0.15, 0.6

@@ -1,8 +1,10 @@
 """One guess at an object, followed through a stretch of frames."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from vcod.detection.clock import seconds_between
 from vcod.detection.evidence import Candidate, Evidence
 from vcod.detection.sightings import Examiner, Sighting
 from vcod.masks import mask_iou
@@ -12,7 +14,7 @@ from vcod.tracking import Follower
 _TELLING_SHARE, _FEWEST_TELLING = 0.25, 3
 # The tracker is corrected when the models differ on this many frames in a row, with the detector sure.
 _DRIFT_FRAMES, _DRIFT_OVERLAP, _SURE = 2, 0.3, 0.7
-_LOST_FRAMES = 12
+_LOST_SECONDS = 2
 _REPEATED_FRAMES, _SAME_OVERLAP = 3, 0.4
 _EXPLAINED_SHARE = 0.25
 
@@ -25,6 +27,8 @@ class Hypothesis:
     """At the last frame of the stretch, unless the object was lost before it."""
     credit: float = 0
     """What it earned on frames that are gone."""
+    first_seen_seconds: float = math.inf
+    last_seen_seconds: float = -math.inf
 
     @property
     def score(self) -> float:
@@ -60,6 +64,12 @@ class Hypothesis:
     def meetings(self, other: "Hypothesis") -> int:
         return sum(self.coincides(*item) for item in other.sightings.items())
 
+    def add(self, evidence: Evidence, sighting: Sighting) -> None:
+        self.sightings[evidence] = sighting
+        if sighting.tracked.is_present:
+            self.first_seen_seconds = min(self.first_seen_seconds, evidence.start_seconds)
+            self.last_seen_seconds = max(self.last_seen_seconds, evidence.end_seconds)
+
     def extend(
         self,
         examiner: Examiner,
@@ -68,7 +78,7 @@ class Hypothesis:
         others: Sequence["Hypothesis"] = (),
     ) -> bool:
         """Follow the object through frames in either order. False if it was lost, or is one of `others`."""
-        drifting = missing = repeated = 0
+        drifting = repeated = 0
         for evidence in frames:
             sighting = examiner.examine(evidence, follower.step(evidence.pixels))
             drifting = drifting + 1 if examiner.parts.reanchoring and _disputed(evidence, sighting) else 0
@@ -79,10 +89,13 @@ class Hypothesis:
                 if other and other.worth > sighting.worth:
                     sighting = other
                     follower.anchor(evidence.pixels, other.tracked)
-            self.sightings[evidence] = sighting
-            missing = 0 if sighting.tracked.is_present else missing + 1
+            self.add(evidence, sighting)
+            missing_seconds = max(
+                seconds_between(self.last_seen_seconds, evidence.start_seconds),
+                seconds_between(evidence.end_seconds, self.first_seen_seconds),
+            )
             repeated = repeated + 1 if any(other.coincides(evidence, sighting) for other in others) else 0
-            if missing >= _LOST_FRAMES or repeated >= _REPEATED_FRAMES:
+            if missing_seconds >= _LOST_SECONDS or repeated >= _REPEATED_FRAMES:
                 return False
         return True
 

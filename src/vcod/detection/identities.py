@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from vcod.detection.findings import Findings, clock_seconds, has_left
+from vcod.detection.clock import Clock
+from vcod.detection.findings import Findings, has_left
 from vcod.detection.objects import Blob
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
@@ -12,7 +13,7 @@ class Linker:
     """Matches one clip's blobs, frame after frame, to the objects seen lately. No id is used twice."""
 
     def __init__(self) -> None:
-        self._last_id = self._position = 0
+        self._last_id, self._clock = 0, Clock()
         self._last_seen: dict[int, tuple[Box, float]] = {}
         self._ids_by_key: dict[int, int] = {}
 
@@ -20,8 +21,7 @@ class Linker:
         self, frame: Frame, blobs: list[Blob], starts_scene: bool, keys: list[int] | None = None
     ) -> Findings:
         """`keys` come from a detector that follows objects, one for each blob. A key keeps its id."""
-        now_seconds = clock_seconds(frame, self._position)
-        self._position += 1
+        now_seconds = self._clock.tick(frame)
         if starts_scene:
             self._last_seen.clear()
             self._ids_by_key.clear()

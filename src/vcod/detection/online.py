@@ -11,6 +11,7 @@ from vcod.detection.observation import Observation
 from vcod.detection.observer import Observer, close_window
 from vcod.detection.pairs import PRESENCE_GAIN, PairDetector, Reasoner, as_probability, prediction_of
 from vcod.detection.prediction import Prediction
+from vcod.detection.regions import keep_regions
 from vcod.detection.resting import RestingObjects
 from vcod.masks.boxes import bounding_box
 
@@ -57,5 +58,5 @@ def _telling_regions(logits: Floats) -> tuple[Floats, Mask]:
     found = logits > 0
     _, labels = cv2.connectedComponents(found.view(np.uint8))
     # Presence is about the frame, so beside a real object any blob would borrow it.
-    is_telling = np.isin(labels, labels[logits >= min(_LEAST_SHARE_OF_SUREST * logits.max(), _SURE_LOGIT)])
-    return np.where(found & ~is_telling, -logits, logits), found & (labels == labels.flat[logits.argmax()])
+    is_sure = logits >= min(_LEAST_SHARE_OF_SUREST * logits.max(), _SURE_LOGIT)
+    return keep_regions(logits, is_sure), found & (labels == labels.flat[logits.argmax()])

@@ -5,16 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from vcod.arrays import Probability
+from vcod.detection.clock import Clock, seconds_between
 from vcod.detection.objects import Blob, find_blobs
 from vcod.detection.observation import Observation
+from vcod.detection.repeats import times_of
 from vcod.masks.boxes import Box
 from vcod.tracking.likeness import Pattern
 
 # Fewer would keep a leaf that stirred once.
 _LEAST_MOVING_FRAMES = 3
 _LEAST_MOTION, _LEAST_PRESENCE = 0.5, 3
-# Half a minute of video. A mistake must not live for ever.
-_LONGEST_REST_FRAMES = 180
+# A mistake must not live for ever.
+_LONGEST_REST_SECONDS = 30
 # A slowing animal's mask shrinks to the parts that still move, and must not replace the whole one.
 _WHOLE_SHARE = 0.9
 _MOST_OBJECTS = 16
@@ -25,7 +27,7 @@ class _Kept:
     blob: Blob
     pattern: Pattern
     moving_frames: int
-    age_frames: int = 0
+    moved_seconds: float
 
 
 class RestingObjects:
@@ -33,14 +35,21 @@ class RestingObjects:
 
     def __init__(self) -> None:
         self._kept: list[_Kept] = []
+        self._clock = Clock()
 
     def add_to(self, probability: Probability, observation: Observation) -> None:
         """Call this on every frame. After one on which nothing is found, nothing is remembered."""
+        times = times_of(observation.frame, self._clock)
         if observation.starts_scene:
             self._kept = []
             return
         pixels, blobs = observation.frame.pixels, find_blobs(probability, 0.5)[:_MOST_OBJECTS]
-        earlier = [(one, self._found(one, observation)) for one in self._kept]
+        recent = (
+            one
+            for one in self._kept
+            if seconds_between(one.moved_seconds, times[-1]) <= _LONGEST_REST_SECONDS
+        )
+        earlier = [(one, self._found(one, observation)) for one in recent]
         resting = [now for _, now in earlier if now]
         moving, is_sure = [], observation.presence >= _LEAST_PRESENCE
         for blob in blobs:
@@ -50,7 +59,7 @@ class RestingObjects:
                 frames = max(
                     (one.moving_frames for one, _ in earlier if _near(one.blob.box, blob.box)), default=0
                 )
-                moving.append(_Kept(blob, Pattern(pixels, blob.box, blob.patch), frames + 1))
+                moving.append(_Kept(blob, Pattern(pixels, blob.box, blob.patch), frames + 1, times[0]))
                 resting = [one for one in resting if one not in here]
         self._kept = moving
         for one in resting[:_MOST_OBJECTS]:
@@ -66,9 +75,9 @@ class RestingObjects:
         box = kept.blob.box
         across, down = observation.camera_shift(box)
         place = kept.pattern.find(observation.frame.pixels, box.x - across, box.y - down)
-        if place is None or kept.age_frames >= _LONGEST_REST_FRAMES:
+        if place is None:
             return None
-        return replace(kept, blob=replace(kept.blob, box=place), age_frames=kept.age_frames + 1)
+        return replace(kept, blob=replace(kept.blob, box=place))
 
 
 def _near(first: Box, second: Box) -> bool:

@@ -88,7 +88,7 @@ def _follow(
     shape = fused(anchor)  # Later masks take after the first, so it gets the best of both models.
     # Finding an object anew is left to the detector, which is less easily taken in by a look-alike.
     followers = [Follower(examiner.segmenter, start.pixels, shape, searches=False) for _ in passes]
-    hypothesis.sightings[start] = anchor
+    hypothesis.add(start, anchor)
 
     def extend(span: slice) -> list[bool]:
         ways = zip(followers, passes, strict=True)

@@ -62,7 +62,7 @@ def _merge(kept: Hypothesis, rival: Hypothesis, frames: Sequence[Evidence]) -> N
         if not rival.is_on(frame) or rival.sightings[frame].region.sum() > _MOST_GROWTH * largest:
             continue
         if not kept.is_on(frame) or lead[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1].sum() > 0:
-            kept.sightings[frame] = rival.sightings[frame]
+            kept.add(frame, rival.sightings[frame])
             largest = max(largest, kept.sightings[frame].region.sum())
             if frame is frames[-1]:
                 kept.follower = rival.follower or kept.follower

@@ -14,7 +14,9 @@ from vcod.files import digest_of, stamps_of
 from vcod.masks.boxes import Box
 from vcod.media.sampling import check_fps
 from vcod.media.source import DEFAULT_FPS
+from vcod.models.backbone import identity_of
 from vcod.models.checkpoint import open_checkpoint
+from vcod.models.sam2.runtime import MODELS
 
 Mode: TypeAlias = Literal["best", "fast", "pairs"]
 
@@ -46,7 +48,17 @@ class Settings:
                 raise VcodError(f"a region to ignore is x, y, width and height in pixels, not {tuple(box)}")
 
     def identity(self) -> object:
-        """Equal, as text, for equal settings and model files, whether given to a command or a function."""
+        """Equal, as text, for settings and model files that give the same objects."""
+        tracker = MODELS.get(str(self.tracker), self.tracker) if self.mode == "best" else None
+        return (
+            (self.mode, self.fps and float(self.fps), self.exact),
+            (float(self.threshold), [tuple(map(float, box)) for box in self.ignore]),
+            digest_of(open_checkpoint(self.weights).path),
+            [identity_of(str(model)) for model in (self.backbone, tracker) if model],
+        )
+
+    def identity_in_version_1(self) -> object:
+        """As results folders of version 1 recorded it."""
         folders = [Path(name) for name in (self.backbone, self.tracker) if name]
         return (
             (self.mode, self.fps and float(self.fps), self.device, self.exact, self.events_only),
@@ -62,9 +74,7 @@ class Settings:
         if self.mode == "pairs":
             return PairDetector(observer)
         detector = (
-            OnlineDetector(observer)
-            if self.mode == "fast"
-            else WholeClipDetector(observer, self.tracker, self.ignore)
+            OnlineDetector(observer) if self.mode == "fast" else WholeClipDetector(observer, self.tracker)
         )
         detector.skips_repeats = not self.exact
         return detector

@@ -11,6 +11,7 @@ from vcod.arrays import Floats, Mask
 from vcod.detection.evidence import Candidate, Evidence
 from vcod.detection.observer import Observer, close_window
 from vcod.detection.parts import Parts
+from vcod.detection.regions import keep_regions
 from vcod.masks import mask_iou
 from vcod.masks.boxes import Box
 from vcod.tracking import Click, Prompt, Segmenter
@@ -92,7 +93,6 @@ def _touching(evidence: Evidence, region: Mask, window: Box, logits: Floats, pre
     near = cv2.resize(
         region[window.rescaled(shape, region.shape).window].astype(np.float32), logits.shape[::-1]
     )
-    _, labels = cv2.connectedComponents((logits > 0).view(np.uint8))
-    logits = np.where((labels > 0) & ~np.isin(labels, labels[near > 0]), -logits, logits)
+    logits = keep_regions(logits, near > 0)
     # A crisp map's sure core is nearly all of its generous outline.
     return Segment(shape, window, logits, mask_iou(logits > 1, logits > -1), float(sigmoid(presence)))

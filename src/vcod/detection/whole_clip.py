@@ -1,8 +1,9 @@
 """Best mode: reasons over overlapping stretches of a clip, so that memory does not grow with its length."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from vcod.detection.clock import Clock
 from vcod.detection.evidence import Evidence
 from vcod.detection.fusion import fuse
 from vcod.detection.hypothesis import Hypothesis
@@ -11,10 +12,10 @@ from vcod.detection.observer import Observer
 from vcod.detection.pairs import PairDetector, Reasoner
 from vcod.detection.parts import Parts
 from vcod.detection.prediction import Prediction
+from vcod.detection.repeats import times_of
 from vcod.detection.search import search
 from vcod.detection.selection import select
 from vcod.detection.sightings import Examiner
-from vcod.masks.boxes import Box
 from vcod.tracking import Segmenter
 
 _STRETCH_FRAMES, _SHORTEST_STRETCH = 48, 8
@@ -26,21 +27,19 @@ _CREDIT_KEPT = 0.9
 
 
 class WholeClipDetector(PairDetector):
-    """`ignored` regions start no hypotheses. `tracker` is a SAM 2.1 model's name or folder."""
+    """`tracker` is a SAM 2.1 model's name or folder."""
 
     def __init__(
         self,
         observer: Observer,
         tracker: str | Path = "small",
-        ignored: Sequence[Box] = (),
         parts: Parts | None = None,
     ) -> None:
         super().__init__(observer)
-        self._ignored = ignored
         self._examiner = Examiner(observer, tracker, parts or Parts())
 
     def _clip_reasoner(self) -> Reasoner:
-        return _Stretch(self._examiner, self._ignored)
+        return _Stretch(self._examiner)
 
     def models(self) -> dict[type, Callable[[], object]]:
         return {Examiner: lambda: self._examiner, Segmenter: lambda: self._examiner.segmenter}
@@ -49,8 +48,8 @@ class WholeClipDetector(PairDetector):
 class _Stretch(Reasoner):
     """The frames not yet answered, and the objects known to be in them."""
 
-    def __init__(self, examiner: Examiner, ignored: Sequence[Box]) -> None:
-        self._examiner, self._ignored = examiner, ignored
+    def __init__(self, examiner: Examiner) -> None:
+        self._examiner, self._clock = examiner, Clock()
         self._frames: list[Evidence] = []
         self._objects: list[Hypothesis] = []
         self._first_new = self._last_key = 0
@@ -58,7 +57,7 @@ class _Stretch(Reasoner):
     def add(self, observation: Observation) -> Iterator[Prediction]:
         if observation.starts_scene:
             yield from self.finish()
-        self._frames.append(Evidence(observation, self._ignored))
+        self._frames.append(Evidence(observation, times_of(observation.frame, self._clock)))
         longest = min(_STRETCH_FRAMES, _STRETCH_BYTES // observation.frame.pixels.nbytes)
         if len(self._frames) >= max(_SHORTEST_STRETCH, longest):
             yield from self._resolve(ends_scene=False)

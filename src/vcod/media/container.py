@@ -62,7 +62,7 @@ def read_packets(container: InputContainer, *streams: av.VideoStream) -> VideoPa
 
 
 def recorded_at(container: InputContainer) -> datetime | None:
-    """When the recording began, if the file says."""
+    """When the recording began, if the file says. It has a time zone only if the file states one."""
     tags = {key.lower(): value for key, value in container.metadata.items()}
     # Apple's tag has the local time zone, and survives an export that resets the other.
     for key in ("com.apple.quicktime.creationdate", "creation_time"):
@@ -71,7 +71,9 @@ def recorded_at(container: InputContainer) -> datetime | None:
         except ValueError:
             continue
         if time.year > 1970:  # Clocks that were never set say 1904 or 1970.
-            return time
+            # FFmpeg calls MP4's bare count of seconds UTC, but cameras count it on their own clock.
+            is_bare = key == "creation_time" and "mp4" in container.format.name
+            return time.replace(tzinfo=None) if is_bare else time
     return None
 
 

@@ -1,14 +1,16 @@
 """From a decoded picture to the pixels that a player shows."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import av
 import cv2
 import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorTrc, Interpolation, VideoReformatter
+from numpy.typing import NDArray
 
 from vcod.arrays import Pixels
+from vcod.media.depth import Levels, to_8_bits
 
 # FFmpeg's default is darker by about a level, and gives colours blocky edges.
 _EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
@@ -40,9 +42,12 @@ class Display:
         """(height, width) as shown."""
         return (self.width, self.height) if self.transposed else (self.height, self.width)
 
-    def show(self, picture: av.VideoFrame, converter: VideoReformatter) -> Pixels:
-        """Convert by the picture's own colour range and matrix. Reusing `converter` saves setting it up."""
-        pixels: np.ndarray = _to_rgb(picture, converter)
+    def show(self, picture: av.VideoFrame, converter: VideoReformatter, levels: Levels | None) -> Pixels:
+        """Convert by the picture's own colour range and matrix, or by `levels` if it `is_raw`.
+
+        Reusing `converter` saves setting it up.
+        """
+        pixels = to_8_bits(raw_values(picture), levels) if levels else _to_rgb(picture, converter)
         if picture.interlaced_frame:
             pixels = _top_field(pixels)
         if pixels.shape[:2] != (self.height, self.width):
@@ -54,6 +59,16 @@ class Display:
         if self.flips_columns:
             pixels = cv2.flip(pixels, 1)
         return pixels
+
+
+def is_raw(picture: av.VideoFrame) -> bool:
+    """Whether it holds a sensor's readings, as thermal cameras record: grey, in more than 8 bits."""
+    return picture.format.name.startswith(("gray1", "grayf"))
+
+
+def raw_values(picture: av.VideoFrame) -> NDArray[Any]:
+    """(height, width), as uint16 or float32."""
+    return picture.to_ndarray(format="grayf32le" if picture.format.name.startswith("grayf") else "gray16le")
 
 
 def _to_rgb(picture: av.VideoFrame, converter: VideoReformatter) -> Pixels:

@@ -15,6 +15,8 @@ class Frame:
     """The source frame number: from 0 in a video, and in a folder the number in the file's name."""
     time_seconds: float | None = None
     """From the video's first timestamp. Images have none."""
+    covered: tuple[Pixels, ...] = ()
+    """What was in each region of `pixels` that has been painted over."""
 
 
 def numbered_name(number: int) -> str:

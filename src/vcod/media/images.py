@@ -2,19 +2,23 @@
 
 import io
 import struct
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import av
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from vcod.arrays import Pixels
 from vcod.errors import VcodError
+from vcod.media.depth import Levels, levels_of, to_8_bits
 from vcod.media.limits import LIMIT, MAX_PADDED_PIXELS, check_size
 
 # Told by content, not by name. Pillow's full list includes PostScript, which it hands to another program.
@@ -25,6 +29,11 @@ _DAMAGE = (
     OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, ArithmeticError, RuntimeError,
     struct.error, av.FFmpegError,
 )  # fmt: skip
+
+# Python's warning filters are shared by all threads.
+_FILTERING = threading.RLock()
+_ORIENTATION = ExifTags.Base.Orientation
+_JPEG_END = b"\xff\xd9"
 
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -41,7 +50,7 @@ _UPRIGHT = {
 def open_image(path: Path) -> Iterator[Image.Image]:
     """Open an image within the size limit. Any failure to decode it in the block becomes a `VcodError`."""
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        with _quietly():
             image = Image.open(path, formats=_FORMATS)
         with image:
             check_size(image.height, image.width, path)
@@ -58,17 +67,38 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise VcodError(f"{path}: {cause}") from error
 
 
-def read_image(path: Path) -> Pixels:
-    """The image upright, in 8-bit RGB, with white behind anything transparent."""
-    with open_image(path) as image:
-        return np.array(_to_rgb(upright(image)))
+def read_image(path: Path, levels: Levels | None = None) -> Pixels:
+    """The image upright, in 8-bit RGB, with white behind anything transparent.
+
+    Args:
+        levels: For an image of more than 8 bits. Without them it is scaled by its own values.
+    """
+    return _read(path, levels, None)
 
 
 def read_preview(path: Path, side_pixels: int) -> Pixels:
     """As `read_image`, but a JPEG is shrunk as it is decoded, while its sides stay at least this long."""
+    return _read(path, None, (side_pixels, side_pixels))
+
+
+def read_deep_values(path: Path) -> NDArray[Any] | None:
+    """The stored values of an image of more than 8 bits, upright. Others are not decoded, and give None."""
     with open_image(path) as image:
-        image.draft(None, (side_pixels, side_pixels))
-        return np.asarray(_to_rgb(upright(image)))
+        return _deep_values(image, path)
+
+
+def is_deep(image: Image.Image) -> bool:
+    """Whether an opened image, not yet decoded, has more than 8 bits a channel."""
+    # Pillow would drop the low byte of colours, and only its plan for decoding shows that there is one.
+    return image.mode.startswith(("I", "F")) or (
+        image.mode == "RGB" and any("RGB;16" in str(tile.args) for tile in getattr(image, "tile", ()))
+    )
+
+
+def is_shown_as_stored(image: Image.Image) -> bool:
+    """Whether every reader gives an opened image the pixels that `read_image` does."""
+    is_plain = image.mode in ("RGB", "L") and not image.has_transparency_data and not is_deep(image)
+    return is_plain and _orientation(image) == 1
 
 
 def upright(image: Image.Image) -> Image.Image:
@@ -100,7 +130,7 @@ def image_size(path: Path) -> tuple[int, int]:
 
 def page_count(path: Path) -> int:
     """The pictures in a stack or animation, of which `read_image` gives the first."""
-    with open_image(path) as image:
+    with open_image(path) as image, _quietly():
         # Cameras pack previews and depth maps into a JPEG as further pictures.
         return 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
 
@@ -108,7 +138,7 @@ def page_count(path: Path) -> int:
 def image_capture_time(path: Path) -> datetime | None:
     """When the camera says it took the image, with a time zone if it recorded one."""
     with open_image(path) as image:
-        tags = _header_exif(image).get_ifd(ExifTags.IFD.Exif)
+        tags = _exif_tags(image, ExifTags.IFD.Exif)
     taken = str(tags.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
     zone = str(tags.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
     try:
@@ -117,23 +147,60 @@ def image_capture_time(path: Path) -> datetime | None:
         return None
 
 
-def _header_exif(image: Image.Image) -> Image.Exif:
-    # The PNG plugin's own method decodes the whole image, in search of tags after the pixels.
-    return Image.Image.getexif(image)
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Pillow warns of the odd tags that trap cameras write, and of sizes that are checked here anyway."""
+    with _FILTERING, warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def _exif_tags(image: Image.Image, group: int | None = None) -> dict[int, Any]:
+    """Those that can be read. Damage to them is no damage to the picture."""
+    with _quietly(), suppress(*_DAMAGE):
+        # The PNG plugin's own method decodes the whole image, in search of tags after the pixels.
+        tags = Image.Image.getexif(image)
+        return tags.get_ifd(group) if group else {_ORIENTATION: tags.get(_ORIENTATION, 1)}
+    return {}
 
 
 def _orientation(image: Image.Image) -> int:
-    if image.format == "TIFF":  # Pillow turns these itself.
-        return 1
-    return _header_exif(image).get(ExifTags.Base.Orientation, 1)
+    return 1 if image.format == "TIFF" else _exif_tags(image).get(_ORIENTATION, 1)  # Pillow turns TIFFs.
+
+
+def _read(path: Path, levels: Levels | None, least_size: tuple[int, int] | None) -> Pixels:
+    with open_image(path) as image:
+        if (values := _deep_values(image, path)) is not None:
+            return to_8_bits(values, levels or levels_of([values]) or Levels(0, 1))
+        image.draft(None, least_size)
+        try:
+            image.load()
+        except OSError:
+            if image.format in ("JPEG", "MPO") and (whole := _unterminated_jpeg(path)):
+                return np.array(_to_rgb(upright(whole)))
+            raise
+        return np.array(_to_rgb(upright(image)))
+
+
+def _deep_values(image: Image.Image, path: Path) -> NDArray[Any] | None:
+    if not is_deep(image):
+        return None
+    if image.mode != "RGB":
+        return np.asarray(upright(image))
+    colours = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+    if colours is None:
+        raise ValueError("its 16-bit colours cannot be decoded")
+    return colours[..., ::-1]
+
+
+def _unterminated_jpeg(path: Path) -> Image.Image | None:
+    """The picture, if all that the file lacks is its end marker. Then no padding can change its pixels."""
+    content = path.read_bytes().removesuffix(_JPEG_END[:1])
+    with _quietly():
+        first, second = (Image.open(io.BytesIO(content + fill * 64 + _JPEG_END)) for fill in (b"\0", b"\xaa"))
+    return first if first.tobytes() == second.tobytes() else None
 
 
 def _to_rgb(image: Image.Image) -> Image.Image:
-    image.load()
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255 instead of scaling them.
-        white = 1 if image.mode == "F" else 65535
-        levels = np.nan_to_num(np.asarray(image, np.float32)).clip(0, white) * (255 / white)
-        return Image.fromarray(levels.round().astype(np.uint8)).convert("RGB")
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         try:
             ink, screen = io.BytesIO(profile), ImageCms.createProfile("sRGB")

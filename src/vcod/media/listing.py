@@ -11,12 +11,16 @@ IMAGE_SUFFIXES = frozenset({
     ".webp",
 })
 VIDEO_SUFFIXES = frozenset({
-    ".264", ".265", ".3gp", ".asf", ".avi", ".dv", ".flv", ".gif", ".h264", ".h265", ".hevc", ".m2ts", ".m4v",
-    ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".ts", ".vob",
-    ".webm", ".wmv", ".y4m",
+    ".264", ".265", ".360", ".3g2", ".3gp", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv", ".gif", ".h264",
+    ".h265", ".hevc", ".insv", ".ivf", ".m1v", ".m2t", ".m2ts", ".m2v", ".m4v", ".mjpeg", ".mjpg", ".mkv",
+    ".mod", ".mov", ".mp4", ".mpe", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".qt", ".tlv", ".tod", ".ts",
+    ".vob", ".vro", ".webm", ".wmv", ".y4m",
 })
-UNREADABLE_SUFFIXES = frozenset({".arw", ".cr2", ".cr3", ".dcm", ".dng", ".heic", ".heif", ".nef", ".raf"})
-"""Pictures that need converting first. A folder's owner is told of them, where other files are ignored."""
+UNREADABLE_SUFFIXES = frozenset({
+    ".3fr", ".arw", ".braw", ".cr2", ".cr3", ".crw", ".dcm", ".dng", ".gpr", ".heic", ".heif", ".hif", ".iiq",
+    ".jxl", ".nef", ".nrw", ".orf", ".pef", ".r3d", ".raf", ".raw", ".rw2", ".rwl", ".sr2", ".srw", ".x3f",
+})
+"""Footage that needs converting first."""
 
 _LITTER = frozenset({
     "$recycle.bin", "@eadir", "__macosx", "desktop.ini", "lost+found", "system volume information",

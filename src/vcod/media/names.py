@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ from pathlib import Path, PurePath
 from vcod.media.limits import MAX_FRAME_NUMBER
 
 _MAX_NAME_BYTES = 230  # Disks allow 255, and outputs add a counter and a suffix.
+_NOT_PORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
+_DEVICE = re.compile(r"^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(?= *(\.|$))", re.IGNORECASE)
 
 
 def composed(name: str) -> str:
@@ -35,7 +38,13 @@ def disk_key(name: str) -> str:
 
 def usable_name(name: str) -> str:
     """The name as valid text, not hidden, and short enough to name outputs."""
-    return name.encode(errors="replace")[-_MAX_NAME_BYTES:].decode(errors="ignore").lstrip(".") or "_"
+    name = name.encode(errors="replace")[-_MAX_NAME_BYTES:].decode(errors="ignore").lstrip(".") or "_"
+    return portable_name(name) if sys.platform == "win32" else name
+
+
+def portable_name(name: str) -> str:
+    """The name with `_` for whatever Windows, or a memory card's file system, refuses or would hide."""
+    return _DEVICE.sub(r"\g<0>_", _NOT_PORTABLE.sub("_", name))
 
 
 def distinct_names(stems: Sequence[str], suffixes: Sequence[str]) -> list[str]:

@@ -3,14 +3,18 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vcod.arrays import Pixels
 from vcod.errors import VcodError
+from vcod.media.depth import Levels, levels_of
 from vcod.media.frame import Frame, numbered_name
-from vcod.media.images import image_capture_time, image_size, page_count, read_image
+from vcod.media.images import image_capture_time, image_size, page_count, read_deep_values, read_image
 from vcod.media.limits import check_size
 from vcod.media.names import distinct_names, frame_numbers
 from vcod.media.source import DEFAULT_FPS, Source
@@ -46,6 +50,10 @@ class ImageSource(Source):
     @property
     def files(self) -> tuple[Path, ...]:
         return self._files
+
+    @property
+    def frame_index(self) -> object:
+        return self._names, list(self._rows), list(self._times_seconds)
 
     def estimate_count(self, fps: float | None = DEFAULT_FPS) -> int:
         return len(self._files)
@@ -84,8 +92,13 @@ class ImageSource(Source):
         return None
 
     def _read(self, number: int) -> Frame:
-        pixels, row = read_image(self.file_of(number)), self._rows[number]
+        pixels, row = read_image(self.file_of(number), self._levels), self._rows[number]
         return Frame(pixels, self._names[row], number, self._times_seconds[row])
+
+    @cached_property
+    def _levels(self) -> Levels | None:
+        """Shared by a clip's deep pictures, or a warm animal's arrival would darken all the ground."""
+        return None if self.stills else levels_of(_deep_pictures(self._files))
 
 
 class ArraySource(Source):
@@ -121,6 +134,15 @@ class ArraySource(Source):
                 raise VcodError(f"{self.name}: there is no frame {number} among {len(self._pictures)}")
             # A copy, so that nothing drawn on a frame reaches the caller's array.
             yield Frame(np.array(self._pictures[number], order="C"), numbered_name(number), number)
+
+
+def _deep_pictures(files: Sequence[Path]) -> Iterator[NDArray[Any]]:
+    """Up to the first of 8 bits, so that an ordinary clip costs one header."""
+    for file in files:
+        with suppress(VcodError):  # Reported when its frame is read.
+            if (values := read_deep_values(file)) is None:
+                return
+            yield values
 
 
 def _sizes(path: Path, files: Sequence[Path], enough: int) -> set[tuple[int, int]]:

@@ -28,6 +28,11 @@ class Source(ABC):
     def files(self) -> tuple[Path, ...]:
         """Every file that the frames come from."""
 
+    @property
+    def frame_index(self) -> object:
+        """Whatever decides the frames' names, numbers and times, apart from the files' content."""
+        return None
+
     @abstractmethod
     def estimate_count(self, fps: float | None = DEFAULT_FPS) -> int | None:
         """About how many frames `frames(fps)` yields, for progress bars."""

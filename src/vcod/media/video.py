@@ -13,7 +13,8 @@ from av.video.reformatter import VideoReformatter
 from vcod.errors import VcodError
 from vcod.media.container import check_header, open_video, read_packets, recorded_at
 from vcod.media.decoding import Decoded, Tally, decode, decode_packets
-from vcod.media.display import Display
+from vcod.media.depth import Levels, levels_of
+from vcod.media.display import Display, is_raw, raw_values
 from vcod.media.frame import Frame, numbered_name
 from vcod.media.limits import check_size
 from vcod.media.sampling import check_fps, last_tick
@@ -35,7 +36,7 @@ class VideoSource(Source):
             if first is None:
                 raise VcodError(f"{path}: no frame of the video can be decoded")
             self._display = Display.of(first, float(stream.sample_aspect_ratio or 1))
-            self._recorded_at = recorded_at(container)
+            self._recorded_at, self._is_raw = recorded_at(container), is_raw(first)
         check_size(*self.size, path)
 
     @property
@@ -92,12 +93,19 @@ class VideoSource(Source):
     def _timeline(self) -> Timeline:
         return Timeline(self.path)
 
+    @cached_property
+    def _levels(self) -> Levels | None:
+        """Those of all frames, which takes a pass of its own."""
+        if not self._is_raw:
+            return None
+        return levels_of(raw_values(one.picture) for one in decode(self.path, self._timeline, Tally()))
+
     def _note_losses(self, faults: list[str]) -> None:
         self.losses = [f"{self.path}: {'; '.join(faults)}"] if faults else []
 
     def _convert(self, decoded: Decoded, converter: VideoReformatter) -> Frame:
         try:
-            pixels = self._display.show(decoded.picture, converter)
+            pixels = self._display.show(decoded.picture, converter, self._levels)
         except FFmpegError as error:
             raise VcodError(
                 f"{self.path}: its colours cannot be converted to RGB ({error.strerror})"
