@@ -1,3 +1,6 @@
+import os
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -15,11 +18,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("unix"):
+        pytest.skip("needs the signals, links, pipes or file names of Unix")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """Every run compiles its own models, and leaves none in the user's cache."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VCOD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("VCOD_CACHE", str(shared / "cache"))
         yield
 
 
@@ -57,3 +67,13 @@ def discs(tmp_path_factory):
             cv2.imwrite(str(root / split / "Imgs" / f"{split}{index}.png"), image.astype(np.uint8))
             cv2.imwrite(str(root / split / "GT" / f"{split}{index}.png"), mask)
     return root
+
+
+@pytest.fixture(scope="session")
+def lizard_video(tmp_path_factory):
+    """Sixteen frames in which the shipped weights find an animal."""
+    from tests.painted import save_video
+    from vcod.datasets.synthetic.demo import hidden_lizard
+
+    frames = [frame.pixels for frame, _ in hidden_lizard(seconds=16 / 6, width=480, height=270, fps=6)]
+    return save_video(tmp_path_factory.mktemp("footage") / "lizard.mp4", frames)

@@ -5,11 +5,13 @@ from unittest.mock import patch
 import numpy as np
 from PIL import Image
 
-from vcod.api.detect import detect
+from vcod import Mark, detect, track
+from vcod.detection.observation import Observation
 from vcod.detection.pairs import PairDetector, Reasoner
 from vcod.detection.prediction import Prediction
 from vcod.detection.settings import Settings
 from vcod.media.writer import VideoWriter
+from vcod.tracking import Segment
 
 
 def picture(*boxes, shape=(96, 160), level=230):
@@ -53,13 +55,16 @@ class RedObserver:
             if self.seen == self.limit:
                 raise KeyboardInterrupt
             self.seen += 1
-            yield Prediction(frame, frame.pixels[..., 0].copy(), stills or after is None)
+            motion = None if stills or after is None else "any"
+            yield Observation(frame, frame.pixels[..., 0].astype(np.float32), 0, frame.pixels, motion)
             after = frame
 
 
 class RedReasoner(Reasoner):
     def add(self, observation):
-        yield observation
+        yield Prediction(
+            observation.frame, observation.logits.clip(0).astype(np.uint8), observation.starts_scene
+        )
 
 
 class RedDetector(PairDetector):
@@ -79,3 +84,14 @@ class RedDetector(PairDetector):
 def detect_red(inputs, out, detector=None, **options):
     with patch.object(Settings, "detector", return_value=detector or RedDetector()):
         return detect(inputs, out, **options)
+
+
+def track_red(clip, out, object_id=1):
+    """`track`, with a tracker that takes whatever is red."""
+
+    def follow(segmenter, source, prompts, fps, progress):
+        for frame in source.frames(fps):
+            yield frame, {object_id: Segment.from_mask(frame.pixels[..., 0] > 127)}
+
+    with patch("vcod.api.track.Segmenter"), patch("vcod.api.track.follow_both_ways", follow):
+        return track(clip, out, [Mark(0, point=(20, 35), id=object_id)])

@@ -14,6 +14,11 @@ from platformdirs import user_cache_path
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+def absolute(path: PathLike) -> Path:
+    """Without `.` and `..`, yet a link keeps the name that the user gave it."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
 def cache_folder() -> Path:
     """The folder for what can be made again, such as compiled models. `VCOD_CACHE` moves it."""
     return Path(os.environ.get("VCOD_CACHE") or user_cache_path("vcod"))

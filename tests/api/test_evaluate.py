@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.datasets.building import moca_boxes
+from tests.datasets.building import moca_boxes, write
 from tests.evaluation.folders import SHAPE, grey, save, square, write_clips, write_predictions
 from tests.evaluation.oracle import assert_agrees, oracle_scores
 from tests.painted import RedDetector, detect_red
@@ -151,7 +151,10 @@ def test_outputs_replace_earlier_results_but_never_an_input(tmp_path, masks):
     for _ in range(2):
         scored(tmp_path, **outputs)
     (tmp_path / "net/index.html").write_text("the method's own report")
-    for output in ({"report": tmp_path / "net"}, {"json": tmp_path / "gt/fox/GT/00000.png"}):
+    for name in ("site/index.html", "thesis/evaluation/scores.csv"):
+        write(tmp_path / name, "mine")
+    reports = ({"report": tmp_path / name} for name in ("net", "site", "thesis"))
+    for output in (*reports, {"json": tmp_path / "gt/fox/GT/00000.png"}):
         with pytest.raises(VcodError, match="would be overwritten"):
             scored(tmp_path, **output)
 

@@ -208,6 +208,7 @@ def test_a_ring_with_an_island_two_blobs_and_a_line_survive_export(tmp_path, to)
     assert (frame.read_mask() == shape).all()
 
 
+@pytest.mark.unix
 @pytest.mark.parametrize("name", ["<script>", "=1+1"])
 def test_names_stay_text(tmp_path, name):
     project = new_project(tmp_path / "project")

@@ -15,9 +15,9 @@ def vcod_eval(tmp_path):
     for shift, folder in enumerate(["[bold]a", "lr=0.1", "seed1", "seed2"]):
         write_predictions(tmp_path / folder, masks, shift)
 
-    def run(*arguments):
+    def run(*arguments, encoding="utf-8"):
         command = [sys.executable, "-c", _WITHOUT_TORCH, "eval", "--gt", "gt", *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding=encoding)
 
     return run
 
@@ -55,3 +55,10 @@ def test_an_option_takes_the_words_after_it(tmp_path, vcod_eval):
     assert list(methods) == ["seed2", "seed1", "lr=0.1"]
     assert list(methods["seed1"]["by"]) == ["size", "clip"]
     assert vcod_eval(*words, "[bold]a").returncode == 2
+
+
+def test_the_table_can_be_written_in_a_windows_code_page(tmp_path, vcod_eval, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    done = vcod_eval("--pred", "蟹=seed1", "seed2", encoding="cp1252")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "mIoU" in done.stdout and "\\u87f9" in done.stdout

@@ -11,11 +11,12 @@ from tests.painted import detect_red, picture, save_folder, save_video, walk
 from vcod.detection.events import Moment
 from vcod.detection.records import read_records
 from vcod.errors import VcodError
-from vcod.reports.detect import EVENTS, PAGE, write_report
-from vcod.reports.detect_files import ClipFiles, ClipSummary
+from vcod.reports.detect import PAGE, Unexamined, write_overview
+from vcod.reports.detect_files import ClipFiles, ClipSummary, finished_clips
 
 # Written by version 1 for a video of two frames of `walk`. They must stay readable, so never make them again.
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "detect-v1"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "results-v1"
+[SUMMARY] = FIXTURES.glob(".vcod/*/clip.json")
 AWKWARD = "=1+1 <img src=x onerror=boom()> #50% 蟹?"
 
 
@@ -26,15 +27,14 @@ def test_version_1_records_open():
 
 
 def test_a_version_1_summary_opens_and_a_later_one_is_refused(tmp_path):
-    (event,) = ClipSummary.load(FIXTURES / "clip.json").events
+    (event,) = ClipSummary.load(SUMMARY).events
     assert (event.object_id, event.end.frame, event.area_pixels) == (1, "00001", 383)
-    (tmp_path / "clip.json").write_text(
-        (FIXTURES / "clip.json").read_text().replace('"version":1', '"version":2')
-    )
+    (tmp_path / "clip.json").write_text(SUMMARY.read_text().replace('"version": 1', '"version": 2'))
     with pytest.raises(VcodError, match="newer"):
         ClipSummary.load(tmp_path / "clip.json")
 
 
+@pytest.mark.unix
 def test_the_page_shows_plays_seeks_and_filters_after_the_folder_has_moved(tmp_path):
     videos = [
         save_video(tmp_path / "blank.mp4", [picture()] * 2),
@@ -100,10 +100,11 @@ def season(out, clips=500, long_events=3000):
 
 def test_a_season_loads_little_and_can_be_searched_sorted_and_paged(tmp_path):
     failures = season(tmp_path)
-    write_report(tmp_path, failures[::-1])
-    first = [(tmp_path / name).read_bytes() for name in (PAGE, EVENTS)]
-    write_report(tmp_path, failures)
-    assert [(tmp_path / name).read_bytes() for name in (PAGE, EVENTS)] == first
+    pages = []
+    for ordered in (failures[::-1], failures):
+        write_overview(tmp_path / PAGE, finished_clips(tmp_path), Unexamined(ordered))
+        pages.append((tmp_path / PAGE).read_bytes())
+    assert pages[0] == pages[1]
     with opened(tmp_path / "index.html") as page:
         cards, long = page.locator(".clip:visible"), page.locator("[data-name=long]")
         expect(page.locator(".figures dd")).to_contain_text(["102 of 502", "41"])

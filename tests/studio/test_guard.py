@@ -65,6 +65,7 @@ def test_a_weak_token_or_an_empty_host_is_refused(project):
         Studio(project, port=0, host="")
 
 
+@pytest.mark.unix
 def test_nothing_is_served_but_the_pages_and_the_project(studio, client, tmp_path):
     paths = [
         "/docs",

@@ -27,6 +27,7 @@ main()
 """
 
 
+@pytest.mark.unix
 def test_the_command_imports_serves_and_stops_cleanly(tmp_path):
     video = save_video(tmp_path / "fox.mp4", walk(6))
     with server_process(tmp_path / "new", video) as (process, url), client_of(url) as client:
@@ -36,6 +37,7 @@ def test_the_command_imports_serves_and_stops_cleanly(tmp_path):
         assert "Traceback" not in process.stderr.read()
 
 
+@pytest.mark.unix
 def test_ctrl_c_does_not_wait_for_a_model_that_is_loading(project):
     program = [sys.executable, "-c", WITH_A_MODEL_THAT_NEVER_LOADS]
     with (

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from vcod.api.batch import Results
 from vcod.api.detect import detect
 from vcod.datasets.synthetic.demo import hidden_lizard
 from vcod.files import PathLike
 from vcod.media.writer import VideoWriter
+from vcod.pipeline.batch import Results
 from vcod.progress import Progress, silent
 
 _SECONDS, _FPS = 4, 24

@@ -6,14 +6,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from vcod.api.batch import Results, in_turn, run_batch
-from vcod.api.detect_clip import detect_clip
-from vcod.api.inputs import Input, find_sources
 from vcod.detection.settings import Mode, Settings
 from vcod.errors import VcodError
 from vcod.files import PathLike
 from vcod.masks.boxes import Box
 from vcod.media.source import DEFAULT_FPS
+from vcod.pipeline.batch import Results, in_turn, run_batch
+from vcod.pipeline.detect_clip import detect_clip
+from vcod.pipeline.inputs.opening import Input, open_inputs
+from vcod.pipeline.jobs import Work
 from vcod.progress import Progress, silent
 
 
@@ -51,7 +52,7 @@ def detect(
         tracker: For `best`: a SAM 2.1 model, as for `track`.
         exact: Run the detector in float32 on the whole of every frame, changed or not.
         threshold: The probability from which a pixel belongs to an object. The PNGs do not depend on it.
-        ignore: Regions (x, y, width, height), in pixels, whose probability is set to 0.
+        ignore: Regions (x, y, width, height), in pixels, that play no part. Their probability is 0.
         events_only: Write no PNGs and no overlay videos.
         ray: Spread the clips over the Ray cluster at this address. True takes the cluster that this machine
             is part of, or starts one on it.
@@ -69,13 +70,13 @@ def detect(
         ignore=tuple(Box(*region) for region in ignore),
         events_only=events_only,
     )
-    identity = settings.identity()
+    work = Work("detect", settings.identity(), settings.identity_in_version_1(), (device, events_only))
     if ray:
         if not find_spec("ray"):
             raise VcodError('a cluster needs Ray: install vcod with that extra, as in pip install ".[ray]"')
-        from vcod.api.cluster import on_cluster
+        from vcod.pipeline.cluster import on_cluster
 
         run = on_cluster(None if ray is True else ray, settings, out, progress)
     else:
         run = in_turn(partial(detect_clip, settings.detector(), settings, out), progress)
-    return run_batch(find_sources(inputs, out=out, stills=stills), out, identity, run)
+    return run_batch(open_inputs(inputs, stills=stills), out, work, run, progress)

@@ -122,7 +122,7 @@ def _folders_by_method(predictions: Predictions) -> dict[str, list[Path]]:
 
 def _open_run(root: Path, selection: Selection, values: Values) -> Run:
     for files in (ClipFiles(root, clip.name) for clip in selection.clips):
-        if files.unfinished_records.exists():
+        if files.is_unfinished:
             raise VcodError(f"{files.masks} is unfinished: run the command that was writing it again")
     return Run(root, locate(root, selection.clips, selection.frames), values)
 
@@ -133,7 +133,13 @@ def _check_outputs(outputs: Mapping[str, Path], report: PathLike | None, inputs:
     if report is not None:
         if Path(report).is_file():
             raise VcodError(f"{report} is a file, but the report needs a folder")
-        marks.append((Path(report, "index.html"), _REPORT_MARK))
+        page, assets = Path(report, "index.html"), Path(report, "evaluation")
+        marks.append((page, _REPORT_MARK))
+        if not (page.is_file() and _opens_with(page, _REPORT_MARK)):
+            for path in filter(Path.exists, (page, *assets.glob("*"))):
+                raise VcodError(
+                    f"{path} is not from an earlier report, and would be overwritten: choose another folder"
+                )
     roots = [path.resolve() for path in inputs]
     times_named = Counter(path.resolve() for path, _ in marks)
     for path, mark in marks:
@@ -141,9 +147,11 @@ def _check_outputs(outputs: Mapping[str, Path], report: PathLike | None, inputs:
             raise VcodError(f"{path} is a folder, but the scores need a file")
         if times_named[path.resolve()] > 1:
             raise VcodError(f"{path} is named for two outputs")
-        if path.is_file() and any(path.resolve().is_relative_to(root) for root in roots):
-            with path.open(encoding="utf-8", errors="replace") as file:
-                if mark not in file.read(400):
-                    raise VcodError(
-                        f"{path} is among the inputs and would be overwritten: choose another place"
-                    )
+        is_input = path.is_file() and any(path.resolve().is_relative_to(root) for root in roots)
+        if is_input and not _opens_with(path, mark):
+            raise VcodError(f"{path} is among the inputs and would be overwritten: choose another place")
+
+
+def _opens_with(path: Path, mark: str) -> bool:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return mark in file.read(400)

@@ -1,94 +1,25 @@
-"""From what a user points at to named clips."""
+"""Listing the clips in what a user points at."""
 
-import os
-from collections.abc import Iterable, Iterator
-from copy import copy
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
-from vcod.api.input_names import name_clips
-from vcod.api.input_search import Failure as Failure
-from vcod.api.input_search import Footage, absolute, search
-from vcod.datasets.workers import in_order
-from vcod.errors import VcodError
 from vcod.files import PathLike
-from vcod.media.sequence import ArraySource
-from vcod.media.source import Source
-
-Input: TypeAlias = PathLike | NDArray[np.uint8] | Source
-"""A video, an image, a folder, a data set, or RGB pixels shaped ([frames,] height, width, 3)."""
+from vcod.pipeline.inputs.found import Inputs
+from vcod.pipeline.inputs.opening import Input, open_inputs
+from vcod.pipeline.results.folder import ResultsFolder
 
 
-@dataclass(frozen=True)
-class Inputs:
-    sources: list[Source] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
+def find_sources(
+    inputs: Input | Iterable[Input], *, out: PathLike | None = None, stills: bool = False
+) -> Inputs:
+    """The clips in `inputs` as `sources`, what cannot be read as `failures`, and other files as `skipped`.
 
-
-def find_sources(inputs: Input | Iterable[Input], *, out: Path | None = None, stills: bool = False) -> Inputs:
-    """Find the clips in `inputs`, and give each a name under which it can write into `out`.
-
-    No `out/<name>/`, `out/<name>.jsonl` or `out/<name>.overlay.mp4` is an input or another clip's output.
-    A list of single pictures as arrays is one clip.
+    Args:
+        inputs: Videos, images, folders, data sets or arrays. A list of single pictures is one clip.
+        out: Name the clips as `detect` would in this results folder. Nothing is written.
+        stills: The images in a folder or array are unrelated.
     """
-    given = [inputs] if isinstance(inputs, str | os.PathLike | np.ndarray | Source) else list(inputs)
-    result = Inputs()
-    clips: dict[object, Footage] = {}
-    for found in _find(given, stills):
-        if isinstance(found, Failure):
-            result.failures.append(found)
-        else:  # Footage that is reached twice, such as by its name and through its folder, counts once.
-            place = (found.files[0].resolve(), found.files[-1].resolve()) if found.files else len(clips)
-            clips.setdefault(place, found)
-    # Named before they are opened, so that mending a bad file renames no other.
-    named = zip(clips.values(), name_clips(list(clips.values()), out), strict=True)
-    for opened in in_order(lambda pair: _open(*pair), named):
-        if isinstance(opened, Failure):
-            result.failures.append(opened)
-        else:
-            result.sources.append(opened)
-    if not result.sources and not result.failures:
-        cause = (
-            f"{given[0]}: this is an earlier run's output or litter, not footage" if given else "no inputs"
-        )
-        result.failures.append(Failure(None, cause))
-    return result
-
-
-def _find(given: list[Input], stills: bool) -> Iterator[Footage | Failure]:
-    pictures = [item for item in given if isinstance(item, np.ndarray) and item.ndim == 3]
-    if given and len(pictures) == len(given):
-        yield Footage("array", None, partial(ArraySource, pictures=pictures, stills=stills))
-        return
-    for item in given:
-        if isinstance(item, np.ndarray):
-            frames = item if item.ndim == 4 else item[None]
-            yield Footage("array", None, partial(ArraySource, pictures=frames, stills=stills))
-        elif isinstance(item, Source):
-            parent = item.path and absolute(item.path).parent
-            yield Footage(item.name, item.path, partial(_adopt, item, stills), item.files, parent)
-        elif not os.fspath(item):  # An unset shell variable, which `Path` would read as this whole folder.
-            yield Failure(None, "an input's path is empty")
-        else:
-            try:
-                yield from search(Path(item), stills)
-            except OSError as error:
-                yield Failure(Path(item), f"{error.filename or item}: {error.strerror}")
-
-
-def _open(clip: Footage, name: str) -> Source | Failure:
-    try:
-        return clip.open(name)
-    except VcodError as error:
-        return Failure(clip.path, str(error))
-
-
-def _adopt(source: Source, stills: bool, name: str) -> Source:
-    adopted = copy(source)
-    adopted.name, adopted.stills = name, source.stills or stills
-    return adopted
+    found = open_inputs(inputs, stills=stills)
+    if out is not None:
+        ResultsFolder(Path(out)).preview_names(found)
+    return found

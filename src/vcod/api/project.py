@@ -14,13 +14,15 @@ from vcod.annotation.frame_files import source_key
 from vcod.annotation.importing import import_footage, import_results
 from vcod.annotation.importing_labels import import_labelled
 from vcod.annotation.tracker import on_first_use
-from vcod.api.inputs import Failure, find_sources
+from vcod.api.inputs import find_sources
 from vcod.datasets import Dataset, open_dataset
 from vcod.detection.records import read_records
 from vcod.errors import VcodError
 from vcod.files import PathLike
 from vcod.media.sampling import check_fps
 from vcod.media.source import DEFAULT_FPS, Source
+from vcod.pipeline.inputs.found import Failure
+from vcod.pipeline.results.content import content_of, is_part_of
 from vcod.progress import Progress, silent
 from vcod.project import Project
 from vcod.project.additions import FRAMES
@@ -123,7 +125,7 @@ class _Job:
         path = ClipFiles(folder, summary.name).records
         sources = find_sources(summary.source, stills=summary.stills).sources if summary.source else []
         sources = [source for source in sources if str(source.path) == summary.source] or sources
-        if len(sources) != 1:
+        if len(sources) != 1 or not is_part_of(summary.digests, content_of(sources[0], {}).digests):
             raise VcodError(f"{path}: the footage of these results is no longer at {summary.source}")
         [source] = sources
         source.name = summary.name

@@ -9,11 +9,11 @@ from vcod.annotation.outcomes import Outcome
 from vcod.annotation.schedules import Schedule
 from vcod.annotation.simulation import simulate_clips
 from vcod.annotation.tracker import Tracker
-from vcod.api.inputs import Failure
 from vcod.datasets import Dataset, open_dataset
 from vcod.errors import VcodError
 from vcod.files import PathLike
 from vcod.media.listing import list_entries
+from vcod.pipeline.inputs.found import Failure
 from vcod.progress import Progress, silent
 from vcod.reports.simulation import PLOT, SUMMARY, is_summary, write_plot, write_summary
 from vcod.words import counted

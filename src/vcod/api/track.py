@@ -5,13 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from vcod.api.batch import Results, in_turn, run_batch
-from vcod.api.clip_folder import holding
-from vcod.api.clip_writer import ClipWriter
-from vcod.api.inputs import Input, Inputs, find_sources
-from vcod.api.jobs import Job
 from vcod.api.marks import Mark, blaming, gather_prompts
-from vcod.detection.findings import Findings, clock_seconds
+from vcod.detection.clock import Clock
+from vcod.detection.findings import Findings
 from vcod.detection.objects import Blob
 from vcod.errors import VcodError
 from vcod.files import PathLike
@@ -21,6 +17,12 @@ from vcod.media.sampling import check_fps
 from vcod.media.source import DEFAULT_FPS, Source
 from vcod.models.sam2.runtime import DEFAULT_SIZE
 from vcod.overlap import write_behind
+from vcod.pipeline.batch import Results, in_turn, run_batch
+from vcod.pipeline.clip_writer import ClipWriter
+from vcod.pipeline.inputs.found import Inputs
+from vcod.pipeline.inputs.opening import Input, open_inputs
+from vcod.pipeline.jobs import Job, Work
+from vcod.pipeline.results.clip_folder import ClipFolder
 from vcod.progress import Progress, silent
 from vcod.reports.detect_files import ClipFiles, ClipSummary
 from vcod.tracking import Prompts, Segment, Segmenter, follow_both_ways, paint_instances
@@ -51,30 +53,30 @@ def track(
     out, marks, rate = Path(out), list(marks), None if fps == "all" else fps
     check_fps(rate)
     prompts = gather_prompts(marks)
-    found = find_sources(clip, out=out)
+    found = open_inputs(clip)
     source = _only_clip(found)
     _check_prompts(prompts, source)
-    files = ClipFiles(out, source.name)
-    for file in (mark.file for mark in marks if mark.file):
-        if files.masks.resolve() in (file.parent.resolve(), file.resolve().parent):
-            raise VcodError(
-                f"the results would replace the mask {file}: move it, or choose another output folder"
-            )
 
     def process(job: Job, progress: Progress) -> ClipSummary:
-        writer = ClipWriter(files, job, write_png=write_instances)
+        folder = ClipFolder(ClipFiles(out, source.name))
+        for file in (mark.file for mark in marks if mark.file):
+            if folder.files.masks.resolve() in (file.parent.resolve(), file.resolve().parent):
+                raise VcodError(
+                    f"the results would replace the mask {file}: move it, or choose another output folder"
+                )
+        writer = ClipWriter(folder, job, write_png=write_instances)
         segmenter, total = Segmenter(tracker, size, device), source.estimate_count(rate)
 
         def write(result: tuple[Findings, Instances]) -> None:
             writer.add(*result)
             progress(source.name, writer.summary.frames, total and max(total, writer.summary.frames))
 
-        with holding(files, job), writer.writing():
+        with folder.holding(job), writer.writing():
             followed = follow_both_ways(segmenter, source, prompts, rate, progress)
             write_behind(_findings(followed, prompts), write)
         return writer.summary
 
-    return run_batch(found, out, "track", in_turn(process, progress))
+    return run_batch(found, out, Work("track", "track", "track"), in_turn(process, progress), progress)
 
 
 def _only_clip(found: Inputs) -> Source:
@@ -103,6 +105,7 @@ def _check_prompts(prompts: Prompts, source: Source) -> None:
 def _findings(
     followed: Iterable[tuple[Frame, dict[int, Segment]]], prompts: Prompts
 ) -> Iterator[tuple[Findings, Instances]]:
+    clock = Clock()
     for position, (frame, segments) in enumerate(followed):
         instances = paint_instances(segments, frame.pixels.shape[:2])
         objects = {}
@@ -114,4 +117,4 @@ def _findings(
                 logger.warning(
                     "object %d on frame %d: nothing was found at its marks", object_id, frame.number
                 )
-        yield Findings(frame, objects, position == 0, clock_seconds(frame, position)), instances
+        yield Findings(frame, objects, position == 0, clock.tick(frame)), instances

@@ -14,7 +14,7 @@ from vcod.cli.console import console, progress_bar
 from vcod.words import counted
 
 if TYPE_CHECKING:
-    from vcod.api.batch import Results
+    from vcod.pipeline.batch import Results
 
 
 _ADDRESS = re.compile(r"auto|local|(ray://)?[^/\\]+:\d+")
@@ -113,11 +113,12 @@ def conclude(results: "Results") -> None:
         with_events = sum(bool(clip.events) for clip in clips)
         frames = counted(sum(clip.frames for clip in clips), "frame")
         console.print(f"Found {events} in {with_events} of {counted(len(clips), 'clip')} ({frames}).")
-        console.print(f"Report: {results.report.absolute()}")
+    if skipped := sum(len(group.names) for group in results.skipped):
+        console.print(f"Skipped {counted(skipped, 'other file')}, which the report names.")
+    console.print(f"Report: {results.report.absolute()}")
     if not results.is_complete:
-        if clips:
-            flawed = counted(len(results.failures) + sum(bool(clip.losses) for clip in clips), "input")
-            console.print(f"{flawed} could not be processed in full. The report says why.", style="red")
+        flawed = counted(len(results.failures) + sum(bool(clip.losses) for clip in clips), "file")
+        console.print(f"{flawed} could not be processed in full.", style="red")
         raise typer.Exit(1)
 
 

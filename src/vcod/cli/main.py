@@ -1,5 +1,6 @@
 """The `vcod` command. Its subcommands import their work when they run, so that `--help` is quick."""
 
+import io
 import logging
 import sys
 
@@ -45,6 +46,9 @@ class _ConsoleHandler(logging.Handler):
 
 def main() -> None:
     """Run a command, and turn the errors that users can act on into one line."""
+    # On Windows, output that goes to a file has a code page that lacks most letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("vcod")
     logger.setLevel(logging.INFO)
     logger.handlers = [_ConsoleHandler()]

@@ -1,13 +1,14 @@
 """The two files that describe a whole results folder: `events.csv` and `index.html`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from vcod.detection.events import Event, Moment
 from vcod.media.listing import natural_key
-from vcod.reports.detect_files import ClipFiles, ClipSummary, finished_clips
+from vcod.reports.detect_files import ClipFiles, ClipSummary
 from vcod.reports.overlay import object_colour
 from vcod.reports.pages import relative_url, write_page
 from vcod.reports.spreadsheet import write_csv
@@ -21,21 +22,37 @@ _COLUMNS = (
 )
 
 
-def write_report(out: Path, failures: Sequence[str] = ()) -> None:
-    """Describe all the clips in `out`, and name the inputs that could not be processed."""
-    clips = finished_clips(out)
-    write_csv(out / EVENTS, _COLUMNS, (row for clip in clips for row in _rows(clip)))
+@dataclass(frozen=True)
+class Unexamined:
+    """The inputs of a results folder that have no results."""
+
+    failures: list[str] = field(default_factory=list)
+    """A line for each, which names it and the cause."""
+    superseded: list[str] = field(default_factory=list)
+    """The same, for files whose path has since held another."""
+    pending: list[str] = field(default_factory=list)
+    """The paths that no run has finished."""
+    skipped: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+    """The names of files that are not footage, by reason and then by folder."""
+
+
+def write_events(path: Path, clips: Sequence[ClipSummary]) -> None:
+    write_csv(path, _COLUMNS, (row for clip in clips for row in _rows(clip)))
+
+
+def write_overview(path: Path, clips: Sequence[ClipSummary], unexamined: Unexamined) -> None:
+    """The page, whose links hold once it lies in the results folder."""
     likeliest_first = sorted(
         clips, key=lambda clip: -max((event.confidence for event in clip.events), default=0)
     )
     write_page(
-        out / PAGE,
+        path,
         "detect.html",
         clips=[clip for clip in likeliest_first if not clip.stills],
         albums=[clip for clip in likeliest_first if clip.stills],
         pictures=sorted(_pictures(clips), key=lambda picture: -picture[2].confidence),
-        failure_count=len(failures),
-        failures=_by_cause(failures),
+        unexamined=unexamined,
+        failures=_by_cause(unexamined.failures),
         marks_of=_marks,
         files_of=partial(ClipFiles, Path()),
         clock=_clock,
@@ -60,7 +77,7 @@ def _rows(clip: ClipSummary) -> Iterator[tuple[object, ...]]:
         )
 
 
-def _pictures(clips: list[ClipSummary]) -> Iterator[tuple[ClipSummary, int, Event]]:
+def _pictures(clips: Sequence[ClipSummary]) -> Iterator[tuple[ClipSummary, int, Event]]:
     """Each still with something in it, once, with its likeliest event and that event's index."""
     for clip in clips:
         if clip.stills:

@@ -59,6 +59,22 @@ class ClipFiles:
         return self.assets / "work"
 
     @property
+    def staged(self) -> "ClipFiles":
+        """Where new results are made. Once its summary is there they are whole, and only need moving."""
+        return ClipFiles(self.work / "new", self.name)
+
+    @property
+    def journal(self) -> Path:
+        return self.assets / "journal"
+
+    @property
+    def is_unfinished(self) -> bool:
+        """Whether the PNGs in view are only some of a run's."""
+        return self.staged.summary.exists() or (
+            self.unfinished_records.exists() and not self.records.exists()
+        )
+
+    @property
     def unfinished_records(self) -> Path:
         return self.work / "records"
 
@@ -77,7 +93,7 @@ class ClipFiles:
 
 
 class ClipSummary(BaseModel):
-    """Saved before a clip's first result, which marks its files as ours, and again after its last."""
+    """Saved before a new clip's first result, which marks its folder as results, and after its last."""
 
     version: Literal[1] = 1
     name: str
@@ -88,6 +104,8 @@ class ClipSummary(BaseModel):
     stills: bool = False
     job: str = ""
     """Equal for two attempts at the same work, so that the second may go on from the first."""
+    digests: tuple[str, ...] = ()
+    """Of the content of each of the source's files."""
     finished: bool = False
     has_overlay: bool = False
     frames: int = 0
@@ -113,8 +131,11 @@ class ClipSummary(BaseModel):
             partial.write_text(json.dumps(self.model_dump(), default=datetime.isoformat), encoding="ascii")
 
 
+def all_clips(out: Path) -> list[ClipSummary]:
+    """Every clip that a run has begun in `out`, by name."""
+    return sorted(map(ClipSummary.load, out.glob(f"{ASSETS}/*/{_SUMMARY}")), key=lambda clip: clip.name)
+
+
 def finished_clips(out: Path) -> list[ClipSummary]:
     """Every clip whose results are in `out`, whichever run made them."""
-    clips = map(ClipSummary.load, out.glob(f"{ASSETS}/*/{_SUMMARY}"))
-    present = (clip for clip in clips if clip.finished and ClipFiles(out, clip.name).records.exists())
-    return sorted(present, key=lambda clip: clip.name)
+    return [clip for clip in all_clips(out) if clip.finished and ClipFiles(out, clip.name).records.exists()]

@@ -16,11 +16,11 @@ from urllib.parse import quote
 
 import uvicorn
 
-from vcod.api.inputs import Failure
 from vcod.api.project import import_inputs
 from vcod.errors import VcodError
 from vcod.files import PathLike
 from vcod.media.source import DEFAULT_FPS
+from vcod.pipeline.inputs.found import Failure
 from vcod.progress import Progress, silent
 from vcod.project import Project
 from vcod.studio.app import create_app

@@ -1,0 +1,1 @@
+"""Batches: finding inputs, the results folder, resuming and clusters."""
