@@ -5,7 +5,7 @@
     python benchmarks/best_mode.py fit STILLS... CLIPS scores of true and false hypotheses, on training data
 
 `empty` films the backgrounds of stills with a moving camera, foliage and water, and crops each clip to the
-largest part that its object never enters. `fit` does the same with the stills that training held apart, and
+largest part that its object never enters. `fit` does the same with the stills that training held out, and
 also hides animals in them. It is where `selection.LEAST_SCORE` comes from.
 """
 
@@ -18,20 +18,20 @@ from unittest.mock import patch
 
 import numpy as np
 
+from vcod import Detector
 from vcod.datasets import open_dataset
 from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.datasets.synthetic.generator import Plan, generate_scene
 from vcod.datasets.synthetic.materials import Materials, beside_object
-from vcod.detection import selection, whole_clip
-from vcod.detection.observer import Observer
-from vcod.detection.parts import Parts
-from vcod.detection.settings import Settings
-from vcod.detection.whole_clip import WholeClipDetector
+from vcod.detection.offline import processor as offline
+from vcod.detection.offline import selection
+from vcod.detection.offline.processor import OfflineProcessor
+from vcod.detection.offline.sightings import Examiner, Parts
 from vcod.masks import mask_iou
 from vcod.media.frame import Frame
 from vcod.media.images import read_image
+from vcod.training.data.splits import split_pools
 from vcod.training.recipe import Recipe
-from vcod.training.splits import split_pools
 
 Footage = list[tuple[Frame, np.ndarray]]
 FRAMES = 8
@@ -69,46 +69,41 @@ def cropped(dataset: Path, most_frames: int | None = None) -> Iterator[Footage]:
             ]
 
 
-def ablate(observer: Observer, dataset: Path) -> None:
+def ablate(detector: Detector, dataset: Path) -> None:
     variants = {"all parts": Parts()} | {
         f"no {part.name}": Parts(**{part.name: False}) for part in fields(Parts)
     }
-    detectors = {name: WholeClipDetector(observer, parts=parts) for name, parts in variants.items()}
     rows = []
     print("clip", *variants, sep=" | ")
     for clip in open_dataset(dataset).clips:
         frames, masks = zip(*read(clip), strict=True)
-        seen = list(observer.observe(frames))
-        runs = [detector.reason(seen) for detector in detectors.values()]
-        rows.append(
-            [
-                np.mean([mask_iou(one.probability > 127, mask) for one, mask in zip(run, masks, strict=True)])
-                for run in runs
-            ]
-        )
+        outputs = list(detector.predictor.predict(frames))
+        rows.append([])
+        for parts in variants.values():
+            processor = OfflineProcessor(Examiner(detector.predictor, detector.tracker, parts))
+            run = [*(one for output in outputs for one in processor.add(output)), *processor.finish()]
+            ious = [mask_iou(one.probability > 127, mask) for one, mask in zip(run, masks, strict=True)]
+            rows[-1].append(np.mean(ious))
         print(clip.name, *(f"{iou:.3f}" for iou in rows[-1]), sep=" | ", flush=True)
     print("mean", *(f"{iou:.3f}" for iou in np.mean(rows, axis=0)), sep=" | ")
 
 
 def empty(weights: str, stills: Path, clips: Path) -> None:
-    detectors = {mode: Settings(mode, weights=weights).detector() for mode in ("fast", "best")}
+    detectors = {mode: Detector(mode, weights) for mode in ("fast", "best")}
     samples = [sample for _, sample in open_dataset(stills).samples()]
     for name, footages in (("generated", generated(samples, 30, objects=0)), ("cropped", cropped(clips))):
         alarms = {mode: [] for mode in detectors}
         for footage, (mode, detector) in product(footages, detectors.items()):
-            alarms[mode] += [
-                (one.probability > 127).any() for one in detector.predict(frame for frame, _ in footage)
-            ]
+            alarms[mode] += [(one.levels > 127).any() for one in detector(frame for frame, _ in footage)]
         for mode, found in alarms.items():
             print(f"{name}: {np.mean(found):.1%} of {len(found)} frames get a detection in {mode} mode")
 
 
-def fit(observer: Observer, stills: list[Path], clips: Path) -> None:
-    _, held_apart = split_pools(
+def fit(detector: Detector, stills: list[Path], clips: Path) -> None:
+    _, held_out = split_pools(
         [open_dataset(path) for path in stills], Recipe().validation_share, Recipe().seed
     )
-    samples = [entry.sample for entry in held_apart.entries]
-    detector = WholeClipDetector(observer)
+    samples = [entry.sample for entry in held_out.entries]
     for name, footages in (
         ("with an object", generated(samples, 20, objects=1)),
         ("empty", generated(samples, 30, objects=0)),
@@ -118,9 +113,9 @@ def fit(observer: Observer, stills: list[Path], clips: Path) -> None:
         for footage in footages:
             with (
                 patch.object(selection, "LEAST_SCORE", 0.1),
-                patch.object(whole_clip, "select", wraps=selection.select) as spy,
+                patch.object(offline, "select", wraps=selection.select) as spy,
             ):
-                list(detector.predict(frame for frame, _ in footage))
+                detector(frame for frame, _ in footage)
             scores.append(max((one.score for call in spy.call_args_list for one in call.args[0]), default=0))
         print(f"best score in each clip, {name}:", *(f"{score:.2f}" for score in sorted(scores)), flush=True)
 
@@ -134,10 +129,10 @@ if __name__ == "__main__":
     parser.add_argument("clips", type=Path)
     parser.add_argument("--weights", default="small")
     arguments = parser.parse_args()
-    observer = Observer(arguments.weights, glances=True)
+    detector = Detector(weights=arguments.weights)
     if arguments.job == "ablate":
-        ablate(observer, arguments.clips)
+        ablate(detector, arguments.clips)
     elif arguments.job == "empty":
         empty(arguments.weights, *arguments.stills, arguments.clips)
     else:
-        fit(observer, arguments.stills, arguments.clips)
+        fit(detector, arguments.stills, arguments.clips)

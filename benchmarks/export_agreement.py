@@ -13,15 +13,14 @@ from pathlib import Path
 import numpy as np
 
 import vcod
-from vcod.detection.observation import Observation
-from vcod.detection.pairs import prediction_of
-from vcod.detection.views import views_of
+from vcod.detection.frame_output import FrameOutput
+from vcod.detection.postprocess.base import prediction_of
+from vcod.detection.preprocess import prepare
 from vcod.masks import mask_iou
 from vcod.media.frame import Frame
 from vcod.media.images import read_image
-from vcod.models.checkpoint import open_checkpoint
-from vcod.models.oscnet import OSCNet
-from vcod.models.streaming import EagerRuntime
+from vcod.models.oscnet.network import OSCNet
+from vcod.runtime.eager import EagerRuntime
 
 WITHOUT_VCOD = """
 import os, sys
@@ -41,11 +40,11 @@ np.savez("found.npz", *map(detect, np.load("frames.npz").values()))
 
 
 def by_package(network: OSCNet, pictures: list[np.ndarray], stills: bool) -> Iterator[np.ndarray]:
-    """As `--mode pairs`, without a still's second look."""
+    """As `--mode pairs`, without a still's flip augmentation."""
     runtime, memory = EagerRuntime(network, "cpu"), ()
-    for view in views_of((Frame(pixels, "", 0) for pixels in pictures), network.architecture, stills):
+    for view in prepare((Frame(pixels, "", 0) for pixels in pictures), network.architecture, stills):
         [logits], [presence], memory = runtime.run([view.pixels], [view.cues], memory if view.motion else ())
-        yield prediction_of(Observation(view.frame, logits, presence, view.cues)).probability / 255
+        yield prediction_of(FrameOutput(view.frame, logits, presence, view.cues)).probability / 255
 
 
 def main() -> None:
@@ -64,7 +63,7 @@ def main() -> None:
         # Joined into one video, so that it has cuts.
         "video": [one for clip in clips for one in clip.frames[: max(2, arguments.most // len(clips))]],
     }
-    network = open_checkpoint(arguments.weights).load()
+    network = OSCNet.from_pretrained(arguments.weights)
     with tempfile.TemporaryDirectory() as scratch:
         work = vcod.export(Path(scratch, "model.onnx"), weights=arguments.weights).model.parent
         for kind, chosen in samples.items():

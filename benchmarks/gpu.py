@@ -28,9 +28,8 @@ if not find_spec("av"):
 
 import vcod
 from vcod.datasets.synthetic.demo import hidden_lizard
-from vcod.detection.settings import Settings
 from vcod.masks import mask_iou
-from vcod.models.devices import choose_device
+from vcod.runtime.devices import choose_device
 from vcod.tracking import Follower, Prompt, Segmenter
 
 LEAST_OVERLAP = 0.9
@@ -49,10 +48,10 @@ def masks_of(kind: str, device: str, models: dict[str, str], clip: list) -> tupl
             follower = Follower(segmenter, frames[0].pixels, Prompt(mask=clip[0][1] > 0))
             return [follower.latest.mask(), *(follower.step(frame.pixels).mask() for frame in frames[1:])]
     else:
-        detector = Settings(mode=kind, device=device, **models).detector()
+        detector = vcod.Detector(kind, device=device, **models)
 
         def run() -> list:
-            return [one.probability > 127 for one in detector.predict(frames)]
+            return [one.levels > 127 for one in detector.stream(frames)]
 
     run()
     masks, seconds = timed(run)

@@ -14,13 +14,12 @@ from pathlib import Path
 
 import numpy as np
 
+from vcod import Detector
 from vcod.datasets import Dataset, open_dataset
 from vcod.datasets.synthetic.generator import Plan, generate_scene
 from vcod.datasets.synthetic.materials import Materials
 from vcod.datasets.synthetic.scene import Scene
 from vcod.datasets.synthetic.texture import gravel
-from vcod.detection.pairs import PairDetector
-from vcod.detection.settings import Settings
 from vcod.masks import mask_iou
 
 AREA_SHARES = (0.01, 0.02, 0.04, 0.08)
@@ -43,13 +42,13 @@ def scenes(materials: Materials, count: int, first_seed: int) -> Iterator[Scene]
         yield generate_scene(materials, Plan(area_share=AREA_SHARES[seed % 4], disguise=1), seed)
 
 
-def score(detector: PairDetector, scene: Scene) -> tuple[float, float]:
+def score(detector: Detector, scene: Scene) -> tuple[float, float]:
     """IoU as filmed, and with every sixth frame given twice."""
     frames, masks = zip(*((frame, ids > 0) for frame, ids in scene.film(SECONDS, FPS)), strict=True)
-    filmed = detector.predict(frames)
-    doubled = (list(detector.predict([frame, frame]))[1] for frame in frames[::6])
+    filmed = detector(frames)
+    doubled = (detector([frame, frame])[1] for frame in frames[::6])
     return tuple(
-        np.mean([mask_iou(one.probability > 127, mask) for one, mask in zip(run, truth, strict=True)])
+        np.mean([mask_iou(one.levels > 127, mask) for one, mask in zip(run, truth, strict=True)])
         for run, truth in ((filmed, masks), (doubled, masks[::6]))
     )
 
@@ -63,7 +62,7 @@ if __name__ == "__main__":
     parser.add_argument("--clips", type=int, default=12, help="of each kind of ground")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    detector, stills = Settings("fast", weights=arguments.weights).detector(), stills_of(arguments.stills)
+    detector, stills = Detector("fast", arguments.weights), stills_of(arguments.stills)
     for name, materials in (("photographs", Materials(stills)), ("gravel", Gravel(stills))):
         rows = [score(detector, scene) for scene in scenes(materials, arguments.clips, arguments.seed)]
         filmed, doubled = np.mean(rows, axis=0)

@@ -13,9 +13,9 @@ from unittest.mock import patch
 import numpy as np
 
 import vcod
+from vcod import OSCNet
 from vcod.masks import mask_iou, read_mask
-from vcod.models.checkpoint import open_checkpoint
-from vcod.models.streaming import EagerRuntime
+from vcod.runtime.eager import EagerRuntime
 
 
 def main() -> None:
@@ -25,12 +25,12 @@ def main() -> None:
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
     options = {"mode": "fast", "weights": arguments.weights}
-    eager = EagerRuntime(open_checkpoint(arguments.weights).load(), "cpu")
+    eager = EagerRuntime(OSCNet.from_pretrained(arguments.weights), "cpu")
     eager.batch_size = 1
     with tempfile.TemporaryDirectory() as scratch:
         tuned, exact = Path(scratch, "tuned"), Path(scratch, "exact")
         vcod.detect(arguments.clips, tuned, device=arguments.device, **options)
-        with patch("vcod.detection.observer.open_runtime", return_value=eager):
+        with patch("vcod.detection.predictor.open_runtime", return_value=eager):
             vcod.detect(arguments.clips, exact, device="cpu", exact=True, **options)
         rows = []
         print("clip | as it runs | eager float32 | the two's overlap")

@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -57,7 +58,8 @@ def actions(studio: Studio, clip: NewClip) -> Iterator[str]:
         yield "save a stroke"
         version = client.get(f"/api/clips/1?since={version}").json()["version"]
         yield "learn the next step after it"
-        propagate(project, 1, Copier())
+        with patch.object(Project, "pixels", return_value=np.zeros((1, 1, 3), np.uint8)):
+            propagate(project, 1, Copier())
         yield "propagate the correction"
         version = client.get(f"/api/clips/1?since={version}").json()["version"]
         yield "learn the next step after that"

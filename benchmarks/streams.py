@@ -3,7 +3,7 @@
     python benchmarks/streams.py --train camo/train davis-train --clips CLIPS --stills camo/test --out DIR
 
 The training is short, so the rows compare with each other and not with the shipped weights. Each row is the
-bare network, without fast mode's memory or closer look. The invisible objects are those of `motion.py`.
+bare network, without fast mode's memory or crop refinement. The invisible objects are those of `motion.py`.
 """
 
 import argparse
@@ -19,21 +19,22 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from vcod.datasets import open_dataset
 from vcod.datasets.synthetic.materials import Materials
-from vcod.detection.pairs import as_probability
+from vcod.detection.postprocess.base import as_probability
 from vcod.masks import mask_iou
 from vcod.media.images import read_image
-from vcod.models.architecture import PRESETS
-from vcod.models.cues import MOTION_CHANNELS, resize
+from vcod.media.resizing import resize
+from vcod.models.encoders.registry import PRESETS
 from vcod.models.layers import zeroed
-from vcod.models.oscnet import OSCNet
-from vcod.models.streaming import StreamingStep
+from vcod.models.oscnet.network import OSCNet
+from vcod.motion.cues import MOTION_CHANNELS
 from vcod.progress import silent
-from vcod.training.examples import make_example
+from vcod.runtime.steps import StreamingStep
+from vcod.training.data.examples import make_example
+from vcod.training.data.preparation import prepare_examples
+from vcod.training.data.splits import split_pools
+from vcod.training.distributed import open_context
 from vcod.training.loop import fit
-from vcod.training.machines import open_machines
-from vcod.training.preparation import prepare_examples
 from vcod.training.recipe import Recipe
-from vcod.training.splits import split_pools
 
 SMALL = PRESETS["small"]
 RECIPE = Recipe(
@@ -51,7 +52,7 @@ RECIPE = Recipe(
 class OneFrame(nn.Module):
     def __init__(self, inner: nn.Module) -> None:
         super().__init__()
-        self.inner, self.embed = inner, inner.embed
+        self.inner, self.embed, self.early_levels = inner, inner.embed, inner.early_levels
 
     def remember(self, embedding: list) -> list:
         return []
@@ -151,10 +152,10 @@ def main() -> None:
         [open_dataset(path) for path in arguments.train], RECIPE.validation_share, RECIPE.seed
     )
     work, networks = arguments.out.absolute() / "examples", [build(row) for row in ROWS]
-    with open_machines("cpu", RECIPE) as machines:
-        feed, checks = prepare_examples(OSCNet(SMALL), pools, RECIPE, work, work, machines, silent)
+    with open_context("cpu", RECIPE) as context:
+        loader, checks = prepare_examples(OSCNet(SMALL), pools, RECIPE, work, work, context, silent)
         for number, network in enumerate(networks):
-            fit(network, feed, checks, RECIPE, arguments.out / str(number), machines, silent)
+            fit(network, loader, checks, RECIPE, arguments.out / str(number), context, silent)
             network.eval().requires_grad_(False)
         clips = (
             [(read_image(one.image), one.read_mask()) for one in clip.frames]
@@ -164,7 +165,7 @@ def main() -> None:
             [(frame.pixels, ids > 0) for frame, ids in scene.film(1, 6)]
             for scene in scenes(Materials(stills_of(arguments.stills)), 12, 0)
         )
-        with machines.autocast():
+        with context.autocast():
             scores = [np.mean([score(networks, one) for one in kind], axis=0) for kind in (clips, hidden)]
     print("design | clips IoU | invisible IoU | parameters, millions | GFLOPs | processor seconds")
     for row, network, *ious in zip(ROWS, networks, *scores, strict=True):

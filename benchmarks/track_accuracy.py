@@ -18,7 +18,7 @@ from vcod.arrays import Mask
 from vcod.datasets.model import Clip
 from vcod.masks import bounding_box, mask_iou, read_mask
 from vcod.media.sequence import ImageSource
-from vcod.models.sam2.runtime import DEFAULT_SIZE
+from vcod.runtime.sam2 import DEFAULT_SIZE
 
 
 def first_mark(kind: str, mask: Mask) -> vcod.Mark:

@@ -19,10 +19,10 @@ from timing import VCOD, time_command
 from vcod.arrays import Mask, Pixels
 from vcod.datasets.synthetic.demo import hidden_lizard
 from vcod.masks import write_mask
-from vcod.models.backbone import find_backbone
-from vcod.models.sam2.runtime import MODELS
+from vcod.media.resizing import resize
+from vcod.models.hub import find_backbone
+from vcod.runtime.sam2 import MODELS
 from vcod.tracking import Segmenter
-from vcod.tracking.windows import resized
 
 FPS = 6
 STOCK_SIZE = 1024
@@ -32,7 +32,7 @@ def stock_seconds(clip: list[tuple[Pixels, Mask]], count: int) -> float:
     import torch
     from transformers.models.sam2_video.modeling_sam2_video import Sam2VideoInferenceSession
 
-    from vcod.models.sam2.parts import load_model
+    from vcod.models.sam2.networks import load_model
 
     model = load_model(find_backbone(MODELS["tiny"]), STOCK_SIZE)
     session = Sam2VideoInferenceSession(video_height=720, video_width=1280, dtype=torch.float32)
@@ -40,7 +40,7 @@ def stock_seconds(clip: list[tuple[Pixels, Mask]], count: int) -> float:
     session.obj_with_new_inputs = [1]
     seconds = []
     for pixels, _ in clip[:count]:
-        picture = (resized(pixels, STOCK_SIZE, STOCK_SIZE) / 255 - [0.485, 0.456, 0.406]) / [
+        picture = (resize(pixels, (STOCK_SIZE, STOCK_SIZE), linear=True) / 255 - [0.485, 0.456, 0.406]) / [
             0.229,
             0.224,
             0.225,
@@ -67,7 +67,7 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=200)
     parser.add_argument("--stock-frames", type=int, default=10)
     arguments = parser.parse_args()
-    Segmenter(device="cpu")
+    assert Segmenter(device="cpu").networks  # Compiled now, and not while it is timed.
     clip = [(frame.pixels, mask) for frame, mask in hidden_lizard(width=1280, height=720, fps=FPS)]
     with tempfile.TemporaryDirectory() as folder:
         for count in (arguments.frames // 10, arguments.frames):

@@ -33,7 +33,7 @@ def private_cache(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session", params=["small", "paper"])
+@pytest.fixture(scope="session", params=["small", "paper", "conv"])
 def preset(request):
     return request.param
 

@@ -4,13 +4,16 @@ import numpy as np
 import torch
 import transformers
 
-from vcod.models.architecture import PRESETS
-from vcod.models.cues import still_cues, thumbnail
-from vcod.models.oscnet import OSCNet
+from tests.models import conv_encoder
+from vcod.models.encoders.registry import PRESETS
+from vcod.models.oscnet.network import OSCNet
+from vcod.motion.cues import still_cues, thumbnail
 
 
 def save_tiny_backbone(preset, folder):
     torch.manual_seed(0)
+    if preset == "conv":
+        return conv_encoder.save_backbone(folder)
     if preset == "paper":
         config = transformers.PvtV2Config(
             hidden_sizes=[8, 16, 20, 32], depths=[1, 2, 1, 1], mlp_ratios=[2] * 4
@@ -46,7 +49,7 @@ def random_frame(network, seed, shape=(90, 160)):
 
 
 def cues_of(frame):
-    return still_cues(thumbnail(frame))
+    return still_cues(thumbnail(frame, 14))
 
 
 def batch(*arrays):

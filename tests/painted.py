@@ -1,17 +1,18 @@
 """Frames whose answer is painted into them, for testing everything around the network."""
 
-from unittest.mock import patch
+from inspect import signature
 
 import numpy as np
 from PIL import Image
 
-from vcod import Mark, detect, track
-from vcod.detection.observation import Observation
-from vcod.detection.pairs import PairDetector, Reasoner
-from vcod.detection.prediction import Prediction
-from vcod.detection.settings import Settings
+from tests.tracking.colour_tracker import ColourTracker
+from vcod import Detector, Mark, detect, track
+from vcod.detection.frame_output import FrameOutput
+from vcod.detection.ignoring import IgnoredRegions
+from vcod.detection.pipeline import ClipPipeline
+from vcod.detection.postprocess.base import PostProcessor
+from vcod.masks import Box
 from vcod.media.writer import VideoWriter
-from vcod.tracking import Segment
 
 
 def picture(*boxes, shape=(96, 160), level=230):
@@ -46,52 +47,40 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-class RedObserver:
-    def __init__(self, limit):
-        self.limit, self.seen = limit, 0
+class RedPredictor:
+    """Takes the red channel as the probability. It is interrupted once it has seen `limit` frames."""
 
-    def observe(self, frames, *, stills=False, after=None, gaze=None):
+    def __init__(self, limit=None, skips_repeats=False):
+        self.limit, self.skips_repeats, self.seen = limit, skips_repeats, 0
+
+    def predict(self, frames, *, stills=False, after=None, selector=None):
         for frame in frames:
             if self.seen == self.limit:
                 raise KeyboardInterrupt
             self.seen += 1
+            share = (frame.pixels[..., 0].astype(np.float32) + 0.01) / 255.02
             motion = None if stills or after is None else "any"
-            yield Observation(frame, frame.pixels[..., 0].astype(np.float32), 0, frame.pixels, motion)
+            yield FrameOutput(frame, np.log(share / (1 - share)), 99, frame.pixels, motion)
             after = frame
 
 
-class RedReasoner(Reasoner):
-    def add(self, observation):
-        yield Prediction(
-            observation.frame, observation.logits.clip(0).astype(np.uint8), observation.starts_scene
-        )
+class RedDetector(Detector):
+    """A detector whose network is a `RedPredictor`, with nothing added to its answers."""
+
+    def __init__(self, predictor=None, **settings):
+        super().__init__(**settings)
+        self.predictor = predictor or RedPredictor()
+
+    def pipeline(self, stills):
+        ignored = IgnoredRegions([Box(*region) for region in self.settings.ignore])
+        skips = self.predictor.skips_repeats
+        return ClipPipeline(self.predictor, PostProcessor(), self.settings.threshold, ignored, stills, skips)
 
 
-class RedDetector(PairDetector):
-    """Takes the red channel as the probability. It is interrupted once it has seen `limit` frames."""
-
-    def __init__(self, limit=None):
-        super().__init__(RedObserver(limit))
-
-    @property
-    def seen(self):
-        return self.observer.seen
-
-    def reasoner(self, *, stills=False):
-        return RedReasoner()
-
-
-def detect_red(inputs, out, detector=None, **options):
-    with patch.object(Settings, "detector", return_value=detector or RedDetector()):
-        return detect(inputs, out, **options)
+def detect_red(inputs, out, predictor=None, **options):
+    settings = {name: options.pop(name) for name in signature(Detector).parameters if name in options}
+    return detect(inputs, out, detector=RedDetector(predictor, **settings), **options)
 
 
 def track_red(clip, out, object_id=1):
-    """`track`, with a tracker that takes whatever is red."""
-
-    def follow(segmenter, source, prompts, fps, progress):
-        for frame in source.frames(fps):
-            yield frame, {object_id: Segment.from_mask(frame.pixels[..., 0] > 127)}
-
-    with patch("vcod.api.track.Segmenter"), patch("vcod.api.track.follow_both_ways", follow):
-        return track(clip, out, [Mark(0, point=(20, 35), id=object_id)])
+    return track(clip, out, [Mark(0, point=(20, 35), id=object_id)], tracker=ColourTracker())

@@ -1,7 +1,9 @@
 """How long jobs say where they are, without knowing who is listening."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias, TypeVar
+
+Item = TypeVar("Item")
 
 Progress: TypeAlias = Callable[[str, int, int | None], None]
 """Called with a task's name, the steps done, and the total if it is known."""
@@ -9,3 +11,10 @@ Progress: TypeAlias = Callable[[str, int, int | None], None]
 
 def silent(task: str, done: int, total: int | None) -> None:
     """The listener of a caller who did not ask for progress."""
+
+
+def with_progress(items: Iterable[Item], task: str, total: int, progress: Progress) -> Iterator[Item]:
+    progress(task, 0, total)
+    for done, item in enumerate(items, start=1):
+        progress(task, done, total)
+        yield item

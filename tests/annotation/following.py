@@ -1,29 +1,42 @@
 """A tracker whose answers are easy to foresee, for testing everything around the model."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 
 from tests.project.building import SHAPE, block, new_project
-from vcod.annotation import Tracker
 from vcod.masks import encode_rle
+from vcod.tracking import Segment
 
 
-class Copier(Tracker):
-    """Repeats the keyframe's mask, and notes the frames that it was asked for."""
+class Copier:
+    """Repeats the keyframe's mask, and notes the frames that it was asked for, by their grey."""
 
-    name = "copier"
+    name, segment = "copier", None
 
     def __init__(self, confidence=lambda frame: 1.0, on_step=lambda frame: None):
         self.confidence, self.on_step, self.steps = confidence, on_step, []
 
-    def follow(self, project, run):
-        for frame in run.frames:
-            self.steps.append((run.direction, frame.id))
+    def follow(self, pixels, start, *, searches=True):
+        keyframe, segment = int(pixels[0, 0, 0]), Segment.from_mask(start.mask)
+
+        def step(pixels):
+            frame = int(pixels[0, 0, 0])
+            self.steps.append(("forward" if frame > keyframe else "backward", frame))
             self.on_step(frame)
-            yield encode_rle(run.label.mask()), self.confidence(frame)
+            return replace(segment, quality=self.confidence(frame))
+
+        return SimpleNamespace(step=step)
+
+
+def numbered_frames(count):
+    """Each is one grey, which counts from 1 as frame ids do."""
+    return np.arange(1, count + 1, dtype=np.uint8)[:, None, None, None] * np.ones((*SHAPE, 3), np.uint8)
 
 
 def blank_project(folder, frames, objects=1):
-    return new_project(folder, np.zeros((frames, *SHAPE, 3), np.uint8), objects)
+    return new_project(folder, numbered_frames(frames), objects)
 
 
 def lefts(project, object_id=1):

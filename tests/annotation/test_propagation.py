@@ -27,7 +27,7 @@ def test_the_nearer_keyframe_is_preselected_and_the_ends_take_the_one_pass_that_
     assert (state.labels[5, 1].origin, state.labels[5, 1].author) == (Origin.MODEL, "copier")
     between, before = candidates(state, 5, 1), candidates(state, 1, 1)
     assert [between.mask(candidate).sum() for candidate in Candidate] == [36, 36, 12, 60]
-    assert between.is_two_way and not before.is_two_way and between.doubt > before.doubt
+    assert between.is_two_way and not before.is_two_way and between.uncertainty > before.uncertainty
     assert all((before.mask(candidate) == block(0)).all() for candidate in Candidate)
     assert candidates(state, 3, 1) is None
 

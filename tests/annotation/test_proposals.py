@@ -10,9 +10,6 @@ class RedProposer(Proposer):
     def __init__(self):
         self.detector = RedDetector()
 
-    def predict(self, frames, stills):
-        return self.detector.predict(frames, stills=stills)
-
 
 def test_the_first_sure_sighting_is_proposed_and_an_unlabelled_one_is_flagged(tmp_path):
     pictures = [picture(), picture(FIRST, level=150), picture(FIRST), picture(FIRST, SECOND, level=240)]
@@ -20,7 +17,7 @@ def test_the_first_sure_sighting_is_proposed_and_an_unlabelled_one_is_flagged(tm
     assert proposer.scan(project, 1, cancelled=lambda: True) is None
     proposal = proposer.scan(project, 1)
     assert (proposal.frame_id, bounding_box(proposal.mask)) == (3, FIRST)
-    assert proposer.detector.seen == 4 and project.state(1).labels == {}
+    assert proposer.detector.predictor.seen == 4 and project.state(1).labels == {}
 
     for frame in (3, 4):
         draw(project, frame, proposal.mask)

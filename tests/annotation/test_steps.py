@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +17,7 @@ from vcod.annotation import (
     review_flags,
 )
 from vcod.annotation.schedules import evenly_spaced
-from vcod.masks.rle import empty_rle
+from vcod.tracking import Segment
 
 
 def follow_steps(project, schedule, tracker, first=1):
@@ -45,9 +47,9 @@ def test_from_an_empty_clip_to_done(tmp_path):
 
 def test_frames_before_the_reference_are_asked_for_only_if_the_model_finds_the_object_there(tmp_path):
     class LosesItBackwards(Copier):
-        def follow(self, project, run):
-            for rle, confidence in super().follow(project, run):
-                yield (rle if run.direction == "forward" else empty_rle(*rle["size"])), confidence
+        def follow(self, pixels, start):
+            track, absent = super().follow(pixels, start), Segment.from_mask(NOTHING)
+            return SimpleNamespace(step=lambda now: track.step(now) if now.max() > pixels.max() else absent)
 
     assert follow_steps(blank_project(tmp_path / "a", 22), Schedule.PAPER, Copier(), 15) == [15, 9, 3, 21]
     assert follow_steps(blank_project(tmp_path / "b", 22), Schedule.PAPER, LosesItBackwards(), 15) == [15, 21]
@@ -55,7 +57,7 @@ def test_frames_before_the_reference_are_asked_for_only_if_the_model_finds_the_o
 
 def test_guided_asks_where_the_model_is_unsure_and_stops_when_it_is_not(tmp_path):
     assert follow_steps(blank_project(tmp_path / "sure", 60), Schedule.GUIDED, Copier()) == [1, 25, 49]
-    unsure = Copier(confidence=lambda frame: 0.1 if frame.id == 9 else 1)
+    unsure = Copier(confidence=lambda frame: 0.1 if frame == 9 else 1)
     assert follow_steps(blank_project(tmp_path / "unsure", 20), Schedule.GUIDED, unsure) == [1, 9]
 
 
@@ -66,7 +68,7 @@ def test_guided_never_asks_for_more_than_a_third_of_a_hopeless_clip(tmp_path):
 def test_a_budget_goes_to_the_clip_in_most_doubt(tmp_path):
     project, asked = blank_project(tmp_path, 36), []
     project.clips.split(19, by="ana")
-    tracker = Copier(confidence=lambda frame: 0.9 if frame.clip_id == 1 else 0.3)
+    tracker = Copier(confidence=lambda frame: 0.9 if frame < 19 else 0.3)
     for step in frames_to_draw(project, tracker, most_frames=guided_budget(project)):
         asked.append(project.frame(draw(project, step.frame_id, block(0)).frame_id).clip_id)
     assert asked == [1, 2, 2, 2]

@@ -12,7 +12,7 @@ PICTURES = [scene((x, 90, RED), (250, 60, BLUE)) for x in XS]
 
 
 def test_forward_then_backward_or_the_reverse_gives_the_same_masks(tmp_path):
-    tracker, found = Tracker("cpu", size=SIZE), []
+    tracker, found = Tracker(device="cpu", size=SIZE), []
     for order in ((1, 5), (5, 1)):
         with new_project(tmp_path / str(order[0]), PICTURES) as project:
             for frame in order:

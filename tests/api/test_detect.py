@@ -8,7 +8,7 @@ import pytest
 from PIL import ExifTags, Image
 from pycocotools import mask as coco
 
-from tests.painted import RedDetector, detect_red, picture, save_folder, save_video, walk
+from tests.painted import RedPredictor, detect_red, picture, save_folder, save_video, walk
 from vcod.errors import VcodError
 from vcod.masks.boxes import Box
 
@@ -95,8 +95,8 @@ def test_each_still_has_its_own_size_id_file_and_capture_time(tmp_path):
 def test_frames_are_let_go_as_the_clip_goes_on(tmp_path):
     alive, counts = weakref.WeakSet(), []
 
-    detector = RedDetector()
-    observe = detector.observer.observe
+    detector = RedPredictor()
+    observe = detector.predict
 
     def watch(*arguments, **options):
         for prediction in observe(*arguments, **options):
@@ -104,7 +104,7 @@ def test_frames_are_let_go_as_the_clip_goes_on(tmp_path):
             counts.append(len(alive))
             yield prediction
 
-    detector.observer.observe = watch
+    detector.predict = watch
     detect_red(np.stack((walk(10) + [picture()] * 10) * 6), tmp_path, detector)
     assert len(counts) == 120
     assert max(counts) < 12

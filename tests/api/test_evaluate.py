@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import vcod
 from tests.datasets.building import moca_boxes, write
 from tests.evaluation.folders import SHAPE, grey, save, square, write_clips, write_predictions
 from tests.evaluation.oracle import assert_agrees, oracle_scores
-from tests.painted import RedDetector, detect_red
+from tests.painted import RedPredictor, detect_red
 from vcod import VcodError, evaluate, score_frame
 from vcod.masks import write_instances
 
@@ -169,7 +170,7 @@ def test_boxes_beside_masks_are_left_out_aloud(tmp_path, masks, caplog):
 def test_an_interrupted_detection_is_not_scored_until_it_is_finished(tmp_path):
     write_clips(tmp_path / "gt", {"fox": 4}, images=True)
     with pytest.raises(KeyboardInterrupt):
-        detect_red(tmp_path / "gt", tmp_path / "net", RedDetector(limit=3))
+        detect_red(tmp_path / "gt", tmp_path / "net", RedPredictor(limit=3))
     with pytest.raises(VcodError, match="fox is unfinished"):
         scored(tmp_path)
     detect_red(tmp_path / "gt", tmp_path / "net")
@@ -180,3 +181,19 @@ def test_an_interrupted_detection_is_not_scored_until_it_is_finished(tmp_path):
 def test_the_annotations_of_davis_stand_for_the_data_set(tmp_path, two_objects, folder):
     result = evaluate(tmp_path / "gt" / folder, tmp_path / "net", protocol="davis")
     assert result.methods["net"].overall == scored(tmp_path, protocol="davis").overall
+
+
+def test_a_measure_of_one_s_own_is_averaged_compared_and_reported(tmp_path, masks):
+    for name, shift in (("near", 1), ("far", 5)):
+        write_predictions(tmp_path / name, masks, shift)
+    error = vcod.Measure("my error", lambda probability, truth: abs(probability - truth).mean(), True)
+    outputs = {"markdown": tmp_path / "table.md", "report": tmp_path / "report"}
+    result = vcod.evaluate(
+        tmp_path / "gt", [tmp_path / "far", tmp_path / "near"], measures=[error], **outputs
+    )
+    near = result.methods["near"]
+    for figures in (near.overall, near.interval, near.difference.mean):
+        assert figures["my error"] == pytest.approx(figures["mae"], abs=1e-6)
+    assert "my error↓" in outputs["markdown"].read_text("utf-8")
+    assert "my error" in (tmp_path / "report/evaluation/frames.csv").read_text("utf-8")
+    assert vcod.score_frame([[0.2]], [[0]], measures=[error])["my error"] == pytest.approx(0.2)

@@ -7,9 +7,9 @@ import pytest
 from typer.testing import CliRunner
 
 import vcod
-from tests.annotation.following import Copier
+from tests.annotation.following import Copier, numbered_frames
 from tests.painted import save_folder
-from tests.project.building import NOTHING, SHAPE, block
+from tests.project.building import NOTHING, block
 from vcod.cli.main import app
 from vcod.errors import VcodError
 from vcod.masks import read_mask, write_instances
@@ -17,7 +17,7 @@ from vcod.masks import read_mask, write_instances
 
 def save_clips(folder, **clips):
     for name, masks in clips.items():
-        save_folder(folder / name / "Imgs", np.zeros((len(masks), *SHAPE, 3), np.uint8))
+        save_folder(folder / name / "Imgs", numbered_frames(len(masks)))
         for number, mask in enumerate(masks):
             write_instances(folder / name / "GT" / f"{number:03d}.png", mask.astype(np.uint8))
     return folder
@@ -29,7 +29,7 @@ def clips(tmp_path):
 
 
 def test_the_command_writes_figures_that_eval_confirms(clips, tmp_path, monkeypatch):
-    monkeypatch.setattr("vcod.api.simulate.Tracker", lambda device: Copier(confidence=lambda frame: 0.5))
+    monkeypatch.setattr("vcod.api.simulate.Segmenter", lambda device: Copier(confidence=lambda frame: 0.5))
     arguments = ["simulate", clips, "--json", tmp_path / "figures.json", "--out", tmp_path / "out"]
     assert CliRunner().invoke(app, list(map(str, arguments))).exit_code == 0
     figures = json.loads((tmp_path / "figures.json").read_text())["schedules"]
@@ -46,7 +46,7 @@ def test_the_command_writes_figures_that_eval_confirms(clips, tmp_path, monkeypa
 
 def test_no_schedule_sees_the_truth_of_frames_that_it_did_not_ask_for(tmp_path):
     def asked(name, masks):
-        tracker = Copier(confidence=lambda frame: frame.number % 5 / 5)
+        tracker = Copier(confidence=lambda frame: frame % 5 / 5)
         found = vcod.simulate(save_clips(tmp_path / name, clip=masks), tracker=tracker).schedules
         return {schedule: outcome.clips["clip"].drawn_frames for schedule, outcome in found.items()}
 

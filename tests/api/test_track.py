@@ -6,15 +6,15 @@ import vcod
 from tests.painted import save_folder, save_video
 from tests.tracking.scenes import BLUE, RED, SHAPE, SIZE, disc, iou, scene, segmenter
 from vcod import Mark, VcodError
-from vcod.api.marks import gather_prompts
 from vcod.masks import write_instances, write_mask
+from vcod.tracking.marks import gather_prompts
 
 BOX = (10, 10, 20, 20)
 
 
 @pytest.fixture(autouse=True)
 def shared_model(monkeypatch):
-    monkeypatch.setattr("vcod.api.track.Segmenter", lambda *_: segmenter())
+    monkeypatch.setattr("vcod.tracking.segmenter.Segmenter", lambda *_: segmenter())
 
 
 def test_two_objects_are_followed_both_ways_and_a_marked_frame_is_always_sampled(tmp_path):

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.painted import picture
-from vcod.detection.events import EventFinder
-from vcod.detection.identities import Linker
-from vcod.detection.objects import Blob, find_blobs
+from vcod.detection.detections import FrameDetections
+from vcod.detection.postprocess.blobs import Blob, find_blobs
+from vcod.detection.postprocess.events import EventFinder
+from vcod.detection.postprocess.linking import Linker
 from vcod.masks import Box
 from vcod.media.frame import Frame
 
@@ -18,9 +19,11 @@ def follow(pictures, cuts=(), step_seconds=1 / 6):
     linker, finder = Linker(), EventFinder()
     for number, pixels in enumerate(pictures):
         frame = Frame(pixels, f"{number:05d}", number, number * step_seconds)
-        findings = linker.link(frame, find_blobs(pixels[..., 0], 0.5), number in cuts)
-        events += finder.add(findings)
-        ids.append([key for key, _ in sorted(findings.objects.items(), key=lambda pair: pair[1].box.x)])
+        blobs = linker.link(find_blobs(pixels[..., 0], 0.5), frame.time_seconds, number in cuts)
+        events += finder.add(
+            FrameDetections(frame, pixels[..., 0], blobs, number in cuts, frame.time_seconds)
+        )
+        ids.append([key for key, _ in sorted(blobs.items(), key=lambda pair: pair[1].box.x)])
     return ids, [event for event, _ in events + finder.finish()]
 
 
@@ -86,9 +89,8 @@ def test_every_sighting_is_in_exactly_one_event(frames, cuts):
 
 def test_a_followed_key_keeps_its_id_however_far_and_long_it_is_away():
     def ids(seconds, places_by_key):
-        frame = Frame(np.zeros((100, 400, 3), np.uint8), "0", 0, seconds)
         blobs = [Blob(Box(x, 0, 5, 5), np.ones((5, 5), bool), 1) for x in places_by_key.values()]
-        return list(linker.link(frame, blobs, False, list(places_by_key)).objects)
+        return list(linker.link(blobs, seconds, False, list(places_by_key)))
 
     linker = Linker()
     assert ids(0, {7: 0, 9: 300}) == [1, 2]

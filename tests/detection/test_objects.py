@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tests.painted import picture
-from vcod.detection.objects import find_blobs
+from vcod.detection.postprocess.blobs import find_blobs
 
 
 def probability(*boxes, level=204):

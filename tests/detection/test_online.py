@@ -5,25 +5,24 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 import vcod
 from tests.painted import contents
 from vcod.datasets.synthetic.demo import hidden_lizard
-from vcod.detection.objects import find_blobs
-from vcod.detection.observation import Observation
-from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
-from vcod.detection.settings import Settings
+from vcod.detection.frame_output import FrameOutput
+from vcod.detection.online.processor import OnlineProcessor
+from vcod.detection.postprocess.blobs import find_blobs
 from vcod.masks import mask_iou
 from vcod.media.frame import Frame
 from vcod.media.video import VideoSource
-from vcod.models.streaming import EagerRuntime
+from vcod.runtime.eager import EagerRuntime
 
 
 @pytest.fixture(scope="module")
 def detector():
-    return Settings(mode="fast", device="cpu").detector()
+    return vcod.Detector("fast", device="cpu")
 
 
 @pytest.fixture(scope="module")
@@ -32,27 +31,34 @@ def clip():
 
 
 def masks(detector, frames, **options):
-    return [prediction.probability > 127 for prediction in detector.predict(frames, **options)]
+    return detector(frames, **options).probabilities > 0.5
 
 
 def test_the_tuned_path_agrees_with_eager_float32(detector, clip):
-    eager = Observer(device="cpu")
-    eager.runtime = EagerRuntime(eager.checkpoint.load(), "cpu")
+    eager = vcod.Detector("fast", device="cpu")
+    eager.predictor.runtime = EagerRuntime(vcod.OSCNet.from_pretrained(), "cpu")
     frames = [frame for frame, _ in clip]
-    for tuned, exact, (_, truth) in zip(
-        masks(detector, frames), masks(OnlineDetector(eager), frames), clip, strict=True
-    ):
+    for tuned, exact, (_, truth) in zip(masks(detector, frames), masks(eager, frames), clip, strict=True):
         assert mask_iou(tuned, exact) > 0.95
         assert mask_iou(tuned, truth) > 0.5
 
 
+def test_the_module_gives_the_masks_of_pairs_mode(clip):
+    frames = [frame for frame, _ in clip]
+    video = torch.from_numpy(np.stack([frame.pixels for frame in frames])).permute(0, 3, 1, 2) / 255
+    with torch.no_grad():
+        logits = vcod.OSCNet.from_pretrained("small")(video[[0, 0, 1]], video)
+    for ours, theirs in zip(
+        logits[:, 0].numpy() > 0, masks(vcod.Detector("pairs", exact=True), frames), strict=True
+    ):
+        assert mask_iou(ours, theirs) > 0.98
+
+
 def test_stills_do_not_bear_on_each_other(detector, clip):
     first, second, _ = (frame for frame, _ in clip)
-    together, alone = (
-        list(detector.predict(frames, stills=True))[-1] for frames in ([first, second], [second])
-    )
+    together, alone = (detector(frames, stills=True)[-1] for frames in ([first, second], [second]))
     assert together.starts_scene
-    assert np.array_equal(together.probability, alone.probability)
+    assert np.array_equal(together.levels, alone.levels)
 
 
 def test_logos_time_stamps_and_black_bars_are_not_objects(detector, clip):
@@ -86,8 +92,8 @@ def test_a_faint_blob_beside_a_sure_one_leaves_nothing_at_any_threshold():
     y, x = np.mgrid[:40, :80]
     sure, faint = 9 - np.hypot(x - 15, y - 20), 1.5 - np.hypot(x - 60, y - 20) / 4
     frame = Frame(np.zeros((160, 320, 3), np.uint8), "a", 0)
-    seen = Observation(frame, np.maximum(sure, faint).astype(np.float32), 9, np.zeros((80, 160, 8), np.uint8))
-    [prediction] = OnlineDetector(None).reason([seen])
+    seen = FrameOutput(frame, np.maximum(sure, faint).astype(np.float32), 9, np.zeros((80, 160, 8), np.uint8))
+    [prediction] = OnlineProcessor(None).add(seen)
     assert [len(find_blobs(prediction.probability, threshold)) for threshold in (0.05, 0.3, 0.5)] == [1, 1, 1]
 
 

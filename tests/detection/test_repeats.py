@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.painted import RedDetector, contents, detect_red, picture, walk
+from tests.painted import RedPredictor, contents, detect_red, picture, walk
 from vcod.datasets.synthetic.texture import gravel
 from vcod.detection.ignoring import IgnoredRegions
-from vcod.detection.repeats import runs_of
+from vcod.detection.repeats import static_spans
 from vcod.masks import Box
 from vcod.media.frame import Frame
 
@@ -19,7 +19,7 @@ def frames_of(pictures):
 
 
 def examined(pictures, ignored=()):
-    return [run.number for run in runs_of(map(IgnoredRegions(ignored).covered, frames_of(pictures)))]
+    return [run.number for run in static_spans(map(IgnoredRegions(ignored).covered, frames_of(pictures)))]
 
 
 def filmed(scene, seed, noise=3):
@@ -41,7 +41,7 @@ def test_a_still_scene_is_examined_until_it_is_at_rest_and_then_every_five_secon
 @pytest.mark.parametrize(("fps", "numbers"), [(1, [0, 1, 6, 11]), (30, [0, 1, 151, 301])])
 def test_the_five_seconds_hold_at_any_rate(fps, numbers):
     frames = [Frame(picture(), str(number), number, number / fps) for number in range(12 * fps)]
-    assert [run.number for run in runs_of(frames)] == numbers
+    assert [run.number for run in static_spans(frames)] == numbers
 
 
 @pytest.mark.parametrize("pixels_a_frame", [2, 20])
@@ -66,17 +66,16 @@ def test_every_frame_is_in_one_run_and_going_on_after_any_run_changes_nothing(st
         return [[frame.number for frame in (run, *run.repeats)] for run in runs]
 
     frames = frames_of([walk(3)[place] for place, length in stays for _ in range(length)])
-    runs = list(runs_of(frames))
+    runs = list(static_spans(frames))
     assert np.concatenate(outline(runs)).tolist() == list(range(len(frames)))
     last = data.draw(st.integers(0, len(runs) - 1))
-    rest = runs_of(frames[runs[last].last_number + 1 :], after=runs[last])
+    rest = static_spans(frames[runs[last].last_number + 1 :], after=runs[last])
     assert outline(rest) == outline(runs[last + 1 :])
 
 
 def test_skipping_leaves_the_results_as_they_were(tmp_path):
     footage = np.stack([picture()] * 40 + walk(5) + walk(5)[-1:] * 40)
-    skipping = RedDetector()
-    skipping.skips_repeats = True
+    skipping = RedPredictor(skips_repeats=True)
     detect_red(footage, tmp_path / "skipping", skipping)
     detect_red(footage, tmp_path / "all")
     assert skipping.seen == 10

@@ -10,10 +10,7 @@ import pytest
 import vcod
 from tests.painted import contents
 from vcod.datasets.synthetic.texture import gravel
-from vcod.detection import sweep
-from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
-from vcod.detection.pairs import PairDetector
+from vcod.detection import pipeline
 from vcod.masks import mask_iou
 from vcod.media.frame import Frame
 
@@ -40,15 +37,14 @@ def footage():
 
 
 @pytest.fixture(scope="module")
-def observer():
-    return Observer(device="cpu", glances=True)
+def detector():
+    return vcod.Detector("fast", device="cpu")
 
 
-def test_an_object_is_kept_at_rest_and_let_go_when_it_leaves(observer, footage):
-    seen = list(observer.observe(frame for frame, _ in footage))
+def test_an_object_is_kept_at_rest_and_let_go_when_it_leaves(detector, footage):
+    frames = [frame for frame, _ in footage]
     alone, fast = (
-        [one.probability > 127 for one in kind(observer).reason(seen)]
-        for kind in (PairDetector, OnlineDetector)
+        one(frames).probabilities > 0.5 for one in (vcod.Detector("pairs", device="cpu"), detector)
     )
     alone_ious, fast_ious = (
         [mask_iou(*pair) for pair in zip(run, (mask for _, mask in footage), strict=True)]
@@ -60,22 +56,22 @@ def test_an_object_is_kept_at_rest_and_let_go_when_it_leaves(observer, footage):
     assert not fast[-1].any()
 
 
-def test_a_rest_ends_after_thirty_seconds_however_few_frames_are_examined(observer, footage):
+def test_a_rest_ends_after_thirty_seconds_however_few_frames_are_examined(detector, footage):
     times = [*np.arange(8) / 6, 29, 40]
     frames = [replace(frame, time_seconds=time) for (frame, _), time in zip(footage, times, strict=False)]
-    *_, at_29, at_40 = (one.probability > 127 for one in OnlineDetector(observer).predict(frames))
+    *_, at_29, at_40 = (one.levels > 127 for one in detector(frames))
     assert mask_iou(at_29, footage[8][1]) > 0.65
     assert mask_iou(at_40, footage[9][1]) < 0.2
 
 
-def test_one_stir_is_not_remembered(observer):
+def test_one_stir_is_not_remembered(detector):
     frames = [frame for frame, _ in film([0, 6, 6, 6])]
-    found = [(one.probability > 127).any() for one in OnlineDetector(observer).predict(frames)]
+    found = [(one.levels > 127).any() for one in detector(frames)]
     assert found[1:] == [True, False, False]
 
 
 def test_a_run_broken_during_a_rest_resumes_to_the_same_masks(footage, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(sweep, "_FRAMES_BETWEEN_PAUSES", RESTS.start)
+    monkeypatch.setattr(pipeline, "_FRAMES_BETWEEN_PAUSES", RESTS.start)
     caplog.set_level(logging.INFO, "vcod")
     (tmp_path / "clip").mkdir()
     for frame, _ in footage:

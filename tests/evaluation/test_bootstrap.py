@@ -3,11 +3,12 @@ import pytest
 
 from vcod.evaluation.bootstrap import intervals
 from vcod.evaluation.frame import FrameScores
+from vcod.evaluation.protocols import PROTOCOLS
 from vcod.evaluation.sheet import ScoreSheet
 
 
 def sheet_of(clip_scores, frames_each=1):
-    sheet = ScoreSheet("clips")
+    sheet = ScoreSheet(PROTOCOLS["strict"])
     for clip, score in enumerate(clip_scores):
         for frame in range(frames_each):
             sheet.add(str(clip), str(frame), FrameScores({"iou": score}, 0.1))

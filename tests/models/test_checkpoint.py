@@ -10,25 +10,27 @@ from safetensors.torch import load_file, save_file
 
 from tests.networks import batch, cues_of, random_frame, save_tiny_backbone
 from vcod.errors import VcodError
-from vcod.models.architecture import PRESETS
-from vcod.models.checkpoint import WEIGHTS_FILE, open_checkpoint, save_checkpoint
-from vcod.models.oscnet import OSCNet
+from vcod.models.checkpoint import WEIGHTS_FILE, open_checkpoint
+from vcod.models.encoders.registry import PRESETS
+from vcod.models.oscnet.network import OSCNet
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def test_saving_and_loading_keeps_the_answer(network, tmp_path):
-    save_checkpoint(network, tmp_path / WEIGHTS_FILE)
+    network.save(tmp_path / WEIGHTS_FILE)
     frame = random_frame(network, 0)
     inputs = batch(random_frame(network, 1), frame, cues_of(frame))
-    torch.testing.assert_close(open_checkpoint(tmp_path).load()(*inputs), network(*inputs), atol=0, rtol=0)
+    torch.testing.assert_close(
+        OSCNet.from_pretrained(tmp_path).predict(*inputs), network.predict(*inputs), atol=0, rtol=0
+    )
 
 
-def test_weights_of_format_1_answer_as_they_did():
-    """The stored answer is from the code that wrote them."""
-    network = open_checkpoint(FIXTURES / "weights-v1.safetensors").load()
-    stored = load_file(FIXTURES / "weights-v1-answer.safetensors")
-    maps, presence = network(stored["previous"], stored["current"], stored["cues"])
+def test_weights_of_format_2_answer_as_they_did():
+    """The stored answer is from the code that trained them."""
+    network = OSCNet.from_pretrained(FIXTURES / "weights-v2.safetensors")
+    stored = load_file(FIXTURES / "weights-v2-answer.safetensors")
+    maps, presence = network.predict(stored["previous"], stored["current"], stored["cues"])
     torch.testing.assert_close((maps[0], presence), (stored["logits"], stored["presence"]), atol=2e-3, rtol=0)
 
 
@@ -61,11 +63,11 @@ def test_the_wrong_backbone_is_named(tmp_path):
     with pytest.raises(VcodError, match="holds a pvt_v2 model, but dinov2 is needed"):
         OSCNet(PRESETS["small"], save_tiny_backbone("paper", tmp_path / "pvt"))
     with pytest.raises(VcodError, match="does not fit the backbone"):
-        open_checkpoint("small").load(save_tiny_backbone("small", tmp_path / "narrow"))
+        OSCNet.from_pretrained("small", save_tiny_backbone("small", tmp_path / "narrow"))
 
 
 def test_offline_with_nothing_cached_says_what_to_fetch(tmp_path):
     environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    script = "from vcod.models.backbone import find_backbone; find_backbone('facebook/dinov2-small')"
+    script = "from vcod.models.hub import find_backbone; find_backbone('facebook/dinov2-small')"
     run = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert "hf download facebook/dinov2-small config.json model.safetensors" in run.stderr

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from torch.nn import functional as F
 
 from tests.networks import batch, cues_of, random_frame
-from vcod.models.architecture import PRESETS
+from vcod.errors import VcodError
 from vcod.models.attention import asymmetric_attention
-from vcod.models.oscnet import OSCNet
-from vcod.models.streaming import EagerRuntime
+from vcod.models.encoders.registry import PRESETS
+from vcod.models.oscnet.network import OSCNet
+from vcod.runtime.eager import EagerRuntime
 
 
 def assert_twice_equals_plain_backbone(network, plain):
@@ -31,6 +32,7 @@ def assert_twice_equals_plain_backbone(network, plain):
     torch.testing.assert_close(levels, list(expected), atol=2e-3, rtol=1e-4)
 
 
+@pytest.mark.parametrize("preset", ["small", "paper"], indirect=True)
 def test_one_image_twice_equals_the_plain_backbone_at_initialisation(preset, backbone):
     network = OSCNet(PRESETS[preset].model_copy(update={"side": 128}), backbone).eval()
     assert_twice_equals_plain_backbone(network, transformers.AutoModel.from_pretrained(backbone))
@@ -53,9 +55,9 @@ def test_information_flows_forward_in_time_only(network, monkeypatch):
     monkeypatch.setattr(network.encoder, "remember", record)
     first, second, third = (random_frame(network, seed) for seed in range(3))
     with torch.no_grad():
-        after_first = network(*batch(first, second, cues_of(second))).maps[0]
-        network(*batch(first, third, cues_of(third)))
-        after_third = network(*batch(third, second, cues_of(second))).maps[0]
+        after_first = network.predict(*batch(first, second, cues_of(second))).maps[0]
+        network.predict(*batch(first, third, cues_of(third)))
+        after_third = network.predict(*batch(third, second, cues_of(second))).maps[0]
     torch.testing.assert_close(memories[0], memories[1], atol=0, rtol=0)
     assert not torch.allclose(memories[0][-1], memories[2][-1])
     assert (after_first - after_third).abs().max() > 1e-4
@@ -67,7 +69,7 @@ def test_streaming_equals_pairwise_inference(network):
     for previous, current in zip([frames[0], *frames], frames, strict=False):
         [streamed], _, memory = runtime.run([current], [cues_of(current)], memory)
         with torch.no_grad():
-            pairwise = network(*batch(previous, current, cues_of(current))).maps[0]
+            pairwise = network.predict(*batch(previous, current, cues_of(current))).maps[0]
         torch.testing.assert_close(torch.from_numpy(streamed), pairwise[0, 0], atol=1e-5, rtol=0)
 
 
@@ -89,12 +91,24 @@ def test_batches_and_half_precision_give_what_single_frames_do(network, sizes, h
 @pytest.mark.parametrize("shape", [(1, 1), (720, 1280), (5000, 3)])
 def test_five_outputs_train_every_trainable_weight(network, shape):
     previous, current = (random_frame(network, seed, shape) for seed in range(2))
-    outputs = network.train()(*batch(previous, current, cues_of(current)))
+    outputs = network.train().predict(*batch(previous, current, cues_of(current)))
     assert [output.shape[:2] for output in outputs.maps] == [(1, 1)] * 5
     assert outputs.maps[0].shape[2] * 4 >= current.shape[0]
     sum(output.square().mean() for output in (*outputs.maps, outputs.presence)).backward()
     for name, parameter in network.named_parameters():
         assert (parameter.grad is not None) == parameter.requires_grad, name
+
+
+@pytest.mark.parametrize("size", [(37, 61), (300, 200)])
+def test_it_is_a_module_on_float_frames_of_any_size(network, size):
+    previous, current = torch.rand(2, 2, 3, *size, generator=torch.Generator().manual_seed(0))
+    logits = network(previous, current)
+    assert (logits.shape, logits.dtype) == ((2, 1, *size), torch.float32)
+    torch.testing.assert_close(network(previous[1:], current[1:]), logits[1:], atol=1e-4, rtol=0)
+    logits.mean().backward()
+    assert any(one.grad.any() for one in network.decoder.parameters() if one.grad is not None)
+    with pytest.raises(VcodError, match=r"\(N, 3, H, W\), but previous is torch.uint8"):
+        network(previous.byte(), current)
 
 
 def test_both_frames_share_one_softmax():

@@ -6,13 +6,11 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest.mock import Mock, patch
+from unittest.mock import Mock
 
 import pytest
 
-from tests.painted import RedDetector, contents, detect_red, save_folder, save_video, walk
-from vcod import detect
-from vcod.detection.settings import Settings
+from tests.painted import RedPredictor, contents, detect_red, save_folder, save_video, walk
 from vcod.errors import VcodError
 from vcod.pipeline import clip_writer
 
@@ -58,7 +56,7 @@ def test_outputs_among_the_videos_are_not_inputs_next_time(tmp_path, interrupted
     save_video(tmp_path / "a.mp4", walk(12))
     if interrupted:
         with pytest.raises(KeyboardInterrupt):
-            detect_red(tmp_path, tmp_path, RedDetector(limit=8))
+            detect_red(tmp_path, tmp_path, RedPredictor(limit=8))
     else:
         detect_red(tmp_path, tmp_path)
     assert [clip.name for clip in detect_red(tmp_path, tmp_path).clips] == ["a"]
@@ -93,8 +91,8 @@ def test_later_runs_add_to_the_report_and_never_replace_another_video_s_results(
 
 
 def test_a_detector_that_cannot_start_ends_the_run_and_harms_nothing(tmp_path):
-    broken = RedDetector()
-    broken.observer.observe = Mock(side_effect=VcodError("no weights"))
+    broken = RedPredictor()
+    broken.predict = Mock(side_effect=VcodError("no weights"))
     video, out = save_video(tmp_path / "a.mp4", walk(2)), tmp_path / "out"
     detect_red(video, out)
     before = contents(out)
@@ -104,10 +102,10 @@ def test_a_detector_that_cannot_start_ends_the_run_and_harms_nothing(tmp_path):
 
 
 def test_a_fault_in_one_clip_fails_that_clip_alone(tmp_path):
-    detector = RedDetector()
-    observe = detector.observer.observe
+    detector = RedPredictor()
+    observe = detector.predict
     attempts = iter([Mock(side_effect=ZeroDivisionError("odd footage")), observe])
-    detector.observer.observe = lambda *arguments, **options: next(attempts)(*arguments, **options)
+    detector.predict = lambda *arguments, **options: next(attempts)(*arguments, **options)
     videos = [save_video(tmp_path / f"{name}.mp4", walk(2)) for name in "ab"]
     results = detect_red(videos, tmp_path / "out", detector)
     assert [clip.name for clip in results.clips] == ["b"]
@@ -117,7 +115,9 @@ def test_a_fault_in_one_clip_fails_that_clip_alone(tmp_path):
 def test_a_full_disk_is_named_and_the_same_command_then_finishes(tmp_path, monkeypatch):
     video, out = save_video(tmp_path / "a.mp4", walk(4)), tmp_path / "out"
     with monkeypatch.context() as patched:
-        patched.setattr(clip_writer, "draw", Mock(side_effect=OSError(errno.ENOSPC, "No space left")))
+        patched.setattr(
+            clip_writer, "write_probability", Mock(side_effect=OSError(errno.ENOSPC, "No space left"))
+        )
         with pytest.raises(VcodError, match=r"the disk is full.*same command"):
             detect_red(video, out)
     assert not (out / "a.jsonl").exists()
@@ -128,9 +128,9 @@ def test_a_full_disk_is_named_and_the_same_command_then_finishes(tmp_path, monke
 
 def test_two_runs_at_once_share_the_work_and_both_end_whole(tmp_path):
     videos = [save_video(tmp_path / f"{name}.mp4", walk(20)) for name in "ab"]
-    detector, out = RedDetector(), tmp_path / "out"
-    with patch.object(Settings, "detector", return_value=detector), ThreadPoolExecutor() as threads:
-        results = list(threads.map(lambda _: detect(videos, out), range(2)))
+    detector, out = RedPredictor(), tmp_path / "out"
+    with ThreadPoolExecutor() as threads:
+        results = list(threads.map(lambda _: detect_red(videos, out, detector), range(2)))
     assert [(len(one.clips), one.is_complete) for one in results] == [(2, True)] * 2
     assert detector.seen == 40
     detect_red(videos, tmp_path / "alone")

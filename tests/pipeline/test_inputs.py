@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from tests.media.footage import stamped, write_image, write_video
-from tests.painted import RedDetector, detect_red, picture
+from tests.painted import RedPredictor, detect_red, picture
 from vcod.api.inputs import find_sources
 from vcod.pipeline.inputs.found import Footage
 from vcod.pipeline.inputs.names import name_clips
@@ -148,7 +148,7 @@ def test_a_second_run_finds_the_same_inputs_untouched(tmp_path, layout, out_name
 def test_outputs_are_known_after_an_interruption_in_a_glob_and_without_hidden_files(tmp_path):
     make(tmp_path, "a.mp4")
     with pytest.raises(KeyboardInterrupt):
-        detect_red(tmp_path, tmp_path, RedDetector(limit=2))
+        detect_red(tmp_path, tmp_path, RedPredictor(limit=2))
     assert list((tmp_path / "a").glob("*.png"))
     assert list(found(tmp_path, out=tmp_path)) == list(found(tmp_path.glob("[!.]*"))) == ["a"]
     detect_red(tmp_path, tmp_path)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.painted import RedDetector, contents, detect_red, save_video, walk
+from tests.painted import RedPredictor, contents, detect_red, save_video, walk
 from vcod.errors import VcodError
 from vcod.files import digest_of, stamps_of
 from vcod.models.checkpoint import open_checkpoint
@@ -77,7 +77,7 @@ def test_version_1_s_results_are_taken_over_only_for_the_very_same_file(tmp_path
     os.utime(edited, (summary.stat().st_mtime + 60,) * 2)
     if is_swapped:
         save_video(video, walk(3))
-    [clip] = detect_red(video, out, detector := RedDetector()).clips
+    [clip] = detect_red(video, out, detector := RedPredictor()).clips
     assert (clip.name, detector.seen) == (("walk_2", 3) if is_swapped else ("walk", 0))
     detect_red(video, out, threshold=0.6)
     kept = {path.name: path.read_text() for path in out.glob("*/*kept*")}

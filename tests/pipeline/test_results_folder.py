@@ -8,7 +8,16 @@ import numpy as np
 import pytest
 
 import vcod
-from tests.painted import RedDetector, contents, detect_red, picture, save_folder, save_video, track_red, walk
+from tests.painted import (
+    RedPredictor,
+    contents,
+    detect_red,
+    picture,
+    save_folder,
+    save_video,
+    track_red,
+    walk,
+)
 from vcod.pipeline import jobs
 
 
@@ -18,7 +27,7 @@ def out(tmp_path):
 
 
 def frames_seen(inputs, out, **options):
-    detect_red(inputs, out, detector := RedDetector(), **options)
+    detect_red(inputs, out, detector := RedPredictor(), **options)
     return detector.seen
 
 
@@ -110,7 +119,7 @@ def test_finished_results_stay_until_those_with_new_options_are_whole(tmp_path, 
     detect_red(video, out)
     before = results_of(out, "a")
     with pytest.raises(KeyboardInterrupt):
-        detect_red(video, out, RedDetector(limit=10), ignore=[(0, 0, 50, 50)])
+        detect_red(video, out, RedPredictor(limit=10), ignore=[(0, 0, 50, 50)])
     assert results_of(out, "a") == before
     assert frames_seen(video, out, events_only=True) == 0
     assert results_of(out, "a") == before
@@ -122,7 +131,7 @@ def test_the_report_accounts_for_every_file_ever_given(tmp_path, out):
     assert "1 input could not be processed" in page(out)
     videos = [save_video(tmp_path / f"{name}.mp4", walk(2)) for name in "abcd"]
     with pytest.raises(KeyboardInterrupt):
-        detect_red(videos, out, RedDetector(limit=2))
+        detect_red(videos, out, RedPredictor(limit=2))
     assert "3 inputs not yet examined" in page(out)
     assert "1 input could not be processed" in page(out)
     detect_red([*videos, save_video(tmp_path / "broken.mp4", walk(3))], out)

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.painted import RedDetector, contents, detect_red, picture, save_folder, save_video, walk
-from vcod.pipeline import bookmarks
+from tests.painted import RedPredictor, contents, detect_red, picture, save_folder, save_video, walk
+from vcod.pipeline import resume_state
 from vcod.reports.detect_files import ClipFiles
 
 # An object that comes and goes, so that events and ids cross every break.
@@ -22,7 +22,7 @@ FOOTAGE = (walk(25) + [picture()] * 10) * 3
 @pytest.fixture(autouse=True, scope="module")
 def saving_at_every_pause():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bookmarks, "_WORK_PER_SAVE", 0)
+        patch.setattr(resume_state, "_WORK_PER_SAVE", 0)
         yield
 
 
@@ -36,11 +36,11 @@ def unbroken(tmp_path_factory):
 
 def interrupt(inputs, out, limit):
     with pytest.raises(KeyboardInterrupt):
-        detect_red(inputs, out, RedDetector(limit))
+        detect_red(inputs, out, RedPredictor(limit))
 
 
 def frames_seen(inputs, out, **options):
-    detect_red(inputs, out, detector := RedDetector(), **options)
+    detect_red(inputs, out, detector := RedPredictor(), **options)
     return detector.seen
 
 
@@ -77,7 +77,7 @@ def test_results_that_were_deleted_are_made_again(unbroken, tmp_path, gone):
 
 def test_other_settings_or_other_weights_start_again(tmp_path):
     video, weights = save_video(tmp_path / "a.mp4", walk(3)), tmp_path / "mine.safetensors"
-    shipped = Path(bookmarks.__file__).parents[1] / "models/weights"
+    shipped = Path(resume_state.__file__).parents[1] / "models/weights"
     shutil.copy(shipped / "small.safetensors", weights)
     assert [frames_seen(video, tmp_path / "out", weights=weights) for _ in range(2)] == [3, 0]
     shutil.copy(shipped / "base.safetensors", weights)
@@ -99,16 +99,17 @@ def test_someone_else_s_bookmark_is_never_unpickled(unbroken, tmp_path, monkeypa
     with monkeypatch.context() as patch:
         patch.setenv("VCOD_CACHE", str(tmp_path / "their cache"))
         interrupt(videos[1], tmp_path / "out", 70)
-    assert ClipFiles(tmp_path / "out", "b").bookmark.exists()
+    assert ClipFiles(tmp_path / "out", "b").resume_state.exists()
     assert frames_seen(videos[1], tmp_path / "out") == len(FOOTAGE)
 
 
-# Short stretches and frequent bookmarks, so that a brief clip has several.
+# Short stretches and frequent resume states, so that a brief clip has several.
 HURRIED = """
 import sys, vcod
-from vcod.pipeline import bookmarks
-from vcod.detection import sweep, whole_clip
-bookmarks._WORK_PER_SAVE, sweep._FRAMES_BETWEEN_PAUSES, whole_clip._STRETCH_FRAMES = 0, 4, 8
+from vcod.detection import pipeline
+from vcod.detection.offline import processor
+from vcod.pipeline import resume_state
+resume_state._WORK_PER_SAVE, pipeline._FRAMES_BETWEEN_PAUSES, processor._STRETCH_FRAMES = 0, 4, 8
 vcod.detect(sys.argv[1], sys.argv[2], mode=sys.argv[3], device="cpu")
 """
 
@@ -118,9 +119,9 @@ def test_the_real_models_go_on_exactly_after_a_kill(lizard_video, tmp_path, mode
     def command(out):
         return [sys.executable, "-c", HURRIED, lizard_video, tmp_path / out, mode]
 
-    bookmark = ClipFiles(tmp_path / "killed", lizard_video.stem).bookmark
+    resume_state = ClipFiles(tmp_path / "killed", lizard_video.stem).resume_state
     with subprocess.Popen(command("killed")) as process:
-        while not bookmark.exists():
+        while not resume_state.exists():
             assert process.poll() is None
             time.sleep(0.01)
         process.kill()

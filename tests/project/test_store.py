@@ -15,9 +15,8 @@ from vcod.errors import VcodError
 from vcod.project import ConflictError, Direction, Origin, Project, Review, SaveError, schema
 from vcod.project.database import DATABASE
 
-# Written by version 1: three frames of 32×24, with the edits that the test below finds. Beside it is the same
-# project's database as version 2 left it.
-FIXTURE = Path(__file__).with_name("project-v1")
+# Three frames of 32×24, with the edits that the test below finds.
+FIXTURE = Path(__file__).with_name("project-v2")
 
 SAVING_FOR_EVER = """
 import itertools, sys, numpy as np
@@ -36,9 +35,8 @@ def execute(folder, statement):
         return connection.execute(statement).fetchall()
 
 
-@pytest.mark.parametrize("database", [FIXTURE / DATABASE, FIXTURE.with_name("project-v2.sqlite")])
-def test_every_version_opens_with_its_history(tmp_path, database):
-    shutil.copyfile(database, shutil.copytree(FIXTURE, tmp_path / "moved") / DATABASE)
+def test_a_released_project_opens_with_its_history(tmp_path):
+    shutil.copytree(FIXTURE, tmp_path / "moved")
     with Project(tmp_path / "moved") as project:
         state = project.state(1)
         assert (state.clip.assignee, state.clip.attributes, state.objects) == (
@@ -58,6 +56,7 @@ def test_every_version_opens_with_its_history(tmp_path, database):
 
 def test_an_older_project_on_a_read_only_disk_is_read_and_left_as_it_is(tmp_path, monkeypatch):
     folder = shutil.copytree(FIXTURE, tmp_path / "archive")
+    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS | {3: "CREATE TABLE notes (text)"})
     monkeypatch.setattr("os.access", lambda path, _: path != folder)  # Permissions do not bind root.
     with Project(folder) as project:
         assert len(project.state(1).labels) == 2
@@ -68,15 +67,15 @@ def test_an_older_project_on_a_read_only_disk_is_read_and_left_as_it_is(tmp_path
 
 def test_a_migration_runs_once_and_wholly_or_not_at_all(tmp_path, monkeypatch):
     folder, released = shutil.copytree(FIXTURE, tmp_path / "old"), schema.MIGRATIONS
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, "CREATE TABLE notes (text); DROP TABLE missing"])
+    monkeypatch.setattr(schema, "MIGRATIONS", released | {3: "CREATE TABLE notes (text); DROP TABLE missing"})
     with pytest.raises(SaveError):
         Project(folder)
-    monkeypatch.setattr(schema, "MIGRATIONS", [*released, "CREATE TABLE notes (text)"])
+    monkeypatch.setattr(schema, "MIGRATIONS", released | {3: "CREATE TABLE notes (text)"})
     for _ in range(2):
         with Project(folder) as project:
             assert len(project.state(1).labels) == 2
     monkeypatch.undo()
-    with pytest.raises(VcodError, match=rf"version {len(released) + 1} project.*upgrade vcod"):
+    with pytest.raises(VcodError, match=r"version 3 project.*upgrade vcod"):
         Project(folder)
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser import opened
 from tests.painted import detect_red, picture, save_folder, save_video, walk
-from vcod.detection.events import Moment
+from vcod.detection.postprocess.events import Moment
 from vcod.detection.records import read_records
 from vcod.errors import VcodError
 from vcod.reports.detect import PAGE, Unexamined, write_overview

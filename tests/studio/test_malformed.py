@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from tests.annotation.following import Copier
 from tests.project.building import contents
 from tests.studio.serving import block, client_of, make_project, save
 from vcod.annotation import Proposer, Tracker
@@ -98,7 +99,7 @@ def served(tmp_path_factory):
         for owner, name in [(Segmenter, "__init__"), (Segmenter, "view"), (Proposer, "scan")]:
             patch.setattr(owner, name, lambda *_, **__: None)
         patch.setattr(Segmenter, "segment", lambda *_: [])
-        patch.setattr(Tracker, "follow", lambda _, project, run: [(RLE, 1.0)] * len(run.frames))
+        patch.setattr(Tracker, "follow", Copier().follow)
         with (
             Studio(make_project(tmp_path_factory.mktemp("fuzz")), port=0) as studio,
             client_of(studio.url) as client,

@@ -3,6 +3,7 @@ import threading
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.annotation.following import Copier
 from tests.painted import RedDetector, walk
 from tests.studio.serving import block, client_of, save
 from vcod.annotation import Proposer, Tracker
@@ -156,7 +157,7 @@ def test_undo_and_redo_work_in_order_before_the_list_has_caught_up(studio, new_t
 
 
 def test_the_detector_proposes_a_mask_that_is_saved_only_once_it_is_taken(studio, new_tab, monkeypatch):
-    monkeypatch.setattr(Proposer, "predict", lambda self, frames, stills: RedDetector().predict(frames))
+    monkeypatch.setattr(Proposer, "detector", RedDetector())
     tab = new_tab(studio.url).open(1, frame=4)
     tab.button("Find it for me").click()
     expect(tab.button("Use this mask")).to_be_visible()
@@ -170,12 +171,7 @@ def test_the_detector_proposes_a_mask_that_is_saved_only_once_it_is_taken(studio
 def test_propagation_shows_progress_lets_drawing_go_on_and_can_be_cancelled(studio, new_tab, monkeypatch):
     may_go_on = threading.Event()
 
-    def follow(self, project, run):
-        for _ in run.frames:
-            may_go_on.wait(60)
-            yield run.label.rle, 0.9
-
-    monkeypatch.setattr(Tracker, "follow", follow)
+    monkeypatch.setattr(Tracker, "follow", Copier(on_step=lambda _: may_go_on.wait(60)).follow)
     tab = new_tab(studio.url).open(1)
     tab.paint((20, 50))
     tab.press("Enter")

@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.tracking.scenes import BLUE, RED, SAND, disc, iou, scene, segmenter
 from vcod.tracking import Follower, Prompt, Segment
-from vcod.tracking.likeness import Likeness
+from vcod.tracking.appearance import AppearanceModel
 
 
 def follower(x=60, y=90, *others):
@@ -31,15 +31,13 @@ def test_nothing_is_carried_across_a_cut_and_the_object_returns_after_it():
     assert iou(following.step(scene((64, 90, RED))).mask(), disc(64, 90)) > 0.85
 
 
-def test_a_look_alike_is_left_alone_until_it_is_made_the_anchor():
+def test_a_look_alike_is_left_alone():
     following, pixels = follower(60, 90, (110, 90, RED)), scene((64, 90, RED), (108, 90, RED))
     assert iou(following.step(pixels).mask(), disc(64, 90)) > 0.85
-    following.anchor(pixels, Prompt(mask=disc(108, 90)))
-    assert iou(following.step(scene((66, 90, RED), (112, 90, RED))).mask(), disc(112, 90)) > 0.85
 
 
 def test_the_same_pattern_confirms_an_object_and_bare_or_flat_ground_does_not():
-    likeness = Likeness(scene((60, 90, RED)), Segment.from_mask(disc(60, 90)))
+    likeness = AppearanceModel(scene((60, 90, RED)), Segment.from_mask(disc(60, 90)))
     moved = Segment.from_mask(disc(70, 92))
     assert likeness.confirms(scene((70, 92, RED)), moved)
     assert not likeness.confirms(scene(), moved)
@@ -47,5 +45,5 @@ def test_the_same_pattern_confirms_an_object_and_bare_or_flat_ground_does_not():
 
 
 def test_a_change_of_light_is_not_a_cut():
-    likeness = Likeness(scene((60, 90, RED)), Segment.from_mask(disc(60, 90)))
+    likeness = AppearanceModel(scene((60, 90, RED)), Segment.from_mask(disc(60, 90)))
     assert not likeness.rules_out(scene((61, 90, RED)) // 3, Segment.from_mask(disc(61, 90)))

@@ -14,7 +14,7 @@ PIXELS = scene((100, 90, RED), (200, 60, BLUE))
         Prompt(box=Box(84, 74, 33, 33)),
         Prompt(clicks=(Click(100, 90),)),
         Prompt(clicks=(Click(100, 90), Click(130, 90, on_object=False))),
-        Prompt(hint=disc(101, 89, 17) * np.uint8(200)),
+        Prompt(mask_input=disc(101, 89, 17) * np.uint8(200)),
     ],
 )
 def test_every_kind_of_prompt_finds_the_object(prompt):

@@ -8,17 +8,17 @@ from hypothesis import strategies as st
 
 import vcod
 from vcod.models.architecture import Architecture
+from vcod.training.augment.scenes import SCENES
 from vcod.training.config import Config, read_config, write_config
 from vcod.training.optimization import Schedule
+from vcod.training.plan import plan_training
 from vcod.training.recipe import Recipe
-from vcod.training.runs import plan_run
-from vcod.training.scenes import SCENES
 
 ROOT = Path(__file__).parents[2]
 
 
 def plan(config=None, preset=None, **settings):
-    return plan_run(config or Config(), preset, None, None, settings)
+    return plan_training(config or Config(), preset, None, None, settings)
 
 
 def test_a_saved_run_of_version_1_opens():
@@ -61,7 +61,7 @@ def test_a_backbone_folder_in_the_file_is_kept_as_a_whole_path(tmp_path, monkeyp
         ("[architecture]\nside = -1", "side=-1"),
         ("[architecture]\nstill_side = 1", "still_side=1"),
         ("[architecture]\nstride = 16", "dinov2 needs 14"),
-        ("[architecture]\ntaps = [8, 3]", "three blocks"),
+        ("[architecture]\nencoder = 'swin'", "unknown encoder 'swin': use dinov2 or"),
         ("[architecture]\ndecoder_width = 129", "decoder_width=129"),
         ("[recipe]\nepochs = 1e308", "epochs=1e"),
         ("[recipe]\nsteps = true", "steps=True"),
@@ -107,3 +107,11 @@ def test_a_users_own_file_in_the_folder_is_kept(discs, tmp_path):
     with pytest.raises(vcod.VcodError, match="would be replaced"):
         vcod.train(discs, tmp_path, config=tmp_path / "config.toml")
     assert (tmp_path / "config.toml").read_text() == "# mine"
+
+
+@pytest.mark.parametrize(
+    ("preset", "taps"), [("small", [8, 3]), ("small", [3, 8, 12]), ("paper", [1])], indirect=["preset"]
+)
+def test_an_encoder_refuses_taps_that_it_cannot_have(preset, backbone, taps):
+    with pytest.raises(vcod.VcodError, match="taps"):
+        plan(Config(preset=preset, architecture={"backbone": str(backbone), "taps": taps})).network()

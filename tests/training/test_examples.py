@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 from vcod.datasets import open_dataset
 from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.errors import VcodError
-from vcod.models.architecture import PRESETS
-from vcod.training.examples import SceneExamples
+from vcod.models.encoders.registry import PRESETS
+from vcod.training.augment.animation import previous_frame
+from vcod.training.augment.scenes import SCENES, Composite, Stage
+from vcod.training.data.examples import SceneExamples
+from vcod.training.data.pictures import Picture
+from vcod.training.data.splits import split_pools
 from vcod.training.recipe import Recipe
-from vcod.training.scenes import SCENES, Stage
-from vcod.training.splits import split_pools
 
 
 @pytest.fixture(scope="module")
@@ -111,3 +113,14 @@ def test_a_neighbour_across_a_cut_is_dropped(tmp_path):
     for _ in range(2):  # The second time, from memory.
         assert [one.read_as_filmed().previous is not None for one in entries] == [False, True, False, False]
     assert entries[2].read(rng).previous is None
+
+
+@given(st.integers(0, 1000))
+def test_an_invented_frame_has_the_object_elsewhere_and_only_once(seed):
+    ground = np.full((120, 160, 3), (0, 90, 30), np.uint8)
+    alpha = cv2.circle(np.zeros((120, 160), np.float32), (80, 60), 12, 1, -1)
+    backdrop = Picture(ground, 0 * alpha, previous=ground)
+    still = Composite(np.where(alpha[..., None], 250, ground), alpha, backdrop=backdrop, needs_motion=True)
+    before = previous_frame(np.random.default_rng(seed), still)[..., 0] > 125
+    assert 0.5 < before.sum() / alpha.sum() < 1.6
+    assert not np.array_equal(before, alpha > 0)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import uniform_filter
 
-from vcod.models.decoder import Outputs
+from vcod.models.oscnet.decoder import Outputs
 from vcod.training.loss import boundary_weights, mask_loss, oscnet_loss, weighted_bce
 
 

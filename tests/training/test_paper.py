@@ -8,10 +8,10 @@ import vcod
 from vcod.datasets import Sample
 from vcod.datasets.synthetic.generator import Plan, generate_scene
 from vcod.datasets.synthetic.materials import Materials
-from vcod.training.feeds import FreshFeed
+from vcod.training.augment.paper import augment
+from vcod.training.data.loaders import FreshLoader
+from vcod.training.data.pictures import Entry, Picture, Pool
 from vcod.training.optimization import Schedule
-from vcod.training.paper_examples import augment
-from vcod.training.pictures import Entry, Picture, Pool
 from vcod.training.recipe import default_recipe
 
 
@@ -70,6 +70,6 @@ def test_a_small_model_learns_generated_clips_from_scratch(discs, backbone, tmp_
 def test_data_sets_are_drawn_by_their_weights(weights, counts):
     pool = Pool([Entry(Sample(str(number)), dataset=number // 20) for number in range(40)])
     recipe = default_recipe("pvt_v2", fine_tuning=False).model_copy(update={"dataset_weights": weights})
-    feed = FreshFeed(pool, None, recipe, None)
-    drawn = np.mean([np.bincount(feed.epoch_order(epoch) // 20) for epoch in range(50)], axis=0)
+    loader = FreshLoader(pool, None, recipe, None)
+    drawn = np.mean([np.bincount(loader.epoch_order(epoch) // 20) for epoch in range(50)], axis=0)
     assert drawn == pytest.approx(counts, abs=1)

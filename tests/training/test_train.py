@@ -12,6 +12,7 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import vcod
+from vcod.masks import mask_iou
 from vcod.models.checkpoint import open_checkpoint
 
 QUICK = {
@@ -23,6 +24,7 @@ QUICK = {
     "device": "cpu",
 }
 SMALL_FRAMES = "[architecture]\nside = 96\nstill_side = 96\ndecoder_width = 32\n"
+built_in = pytest.mark.parametrize("preset", ["small", "paper"], indirect=True)  # Known to other processes.
 only_small = pytest.mark.parametrize("preset", ["small"], indirect=True)
 
 
@@ -50,7 +52,7 @@ def test_training_learns_and_fine_tuning_reports_before_and_after(discs, backbon
         "weights.safetensors",
     ]
     assert (
-        len(json.loads((tmp_path / "run" / "summary.json").read_text())["held_apart"])
+        len(json.loads((tmp_path / "run" / "summary.json").read_text())["held_out"])
         == result.comparison.frames
     )
     board = EventAccumulator(str(tmp_path / "run" / "tensorboard")).Reload()
@@ -94,6 +96,7 @@ def command(discs, preset, backbone, tmp_path, out, recipe):
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1"}
 
 
+@built_in
 def test_a_killed_run_resumes_to_the_same_weights(discs, preset, backbone, tmp_path):
     recipe = "steps = 24\nbatch_size = 4\nvalidations = 2\nsave_seconds = 0"
     whole, killed = (
@@ -136,6 +139,7 @@ def test_a_killed_run_resumes_to_the_same_weights(discs, preset, backbone, tmp_p
     assert open_checkpoint(tmp_path / "killed").architecture.backbone == str(backbone)
 
 
+@built_in
 def test_two_processes_or_accumulation_give_the_update_of_one(discs, preset, backbone, tmp_path):
     recipe = (
         'steps = 2\nbatch_size = 4\nvalidations = 1\nprecision = "fp32"\nmuon = false\ndecoder_share = 0.5'
@@ -192,3 +196,15 @@ def test_bad_settings_are_named_before_any_work(discs, tmp_path, options, messag
     with pytest.raises(vcod.VcodError, match=message):
         vcod.train(discs, tmp_path / "run", **options)
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("preset", ["conv"], indirect=True)
+def test_a_registered_encoder_trains_by_its_own_recipe_and_then_detects(
+    discs, preset, backbone, config, tmp_path
+):
+    options = {"preset": preset, "backbone": backbone, "config": config, "device": "cpu"}
+    result = vcod.train(discs, tmp_path / "run", steps=80, learning_rate=0.01, **options)
+    assert "muon = false" in (tmp_path / "run/config.toml").read_text()
+    _, sample = next(vcod.open_dataset(discs / "test").samples())
+    found = vcod.Detector("fast", result.weights, device="cpu")(sample.image)
+    assert mask_iou(found.ids[0] > 0, sample.read_mask()) > 0.6

@@ -8,7 +8,7 @@ from vcod.annotation.propagation import needs_propagation, propagate
 from vcod.annotation.proposals import Proposal, Proposer
 from vcod.annotation.schedules import Schedule
 from vcod.annotation.steps import Step, StepKind, next_step
-from vcod.annotation.tracker import Tracker
+from vcod.tracking import Segmenter as Tracker
 
 __all__ = [
     "Candidate",

@@ -7,9 +7,9 @@ from itertools import chain
 from vcod.annotation.propagation import propagate
 from vcod.annotation.schedules import LEAST_GAIN, Schedule
 from vcod.annotation.steps import Step, StepKind, next_step
-from vcod.annotation.tracker import Tracker
 from vcod.progress import Progress, silent
 from vcod.project import Project
+from vcod.tracking import ObjectTracker
 
 # A budget is there to be spent, unless nothing is left to gain.
 _LEAST_GAIN_ON_BUDGET = 0.002
@@ -23,7 +23,7 @@ def guided_budget(project: Project) -> int:
 
 def frames_to_draw(
     project: Project,
-    tracker: Tracker,
+    tracker: ObjectTracker,
     schedule: Schedule = Schedule.GUIDED,
     most_frames: int | None = None,
     progress: Progress = silent,

@@ -9,7 +9,7 @@ from vcod.arrays import Mask
 from vcod.masks import Rle, decode_rle
 from vcod.masks.polygons import Ring, trace_rings
 from vcod.masks.rle import merge_rles, rle_area, rle_iou
-from vcod.project import ClipState, Frame, Trace
+from vcod.project import ClipState, StoredFrame, Trace
 
 # Least squares on DAVIS training clips, against the IoU that the best candidate lacks.
 _DISAGREEMENT_WEIGHT = 0.48
@@ -33,7 +33,7 @@ class Candidates:
     rles: Mapping[Candidate, Rle]
     """In the order of `Candidate`. Where only one pass reaches the frame, all four are its mask."""
     likeliest: Candidate
-    doubt: float
+    uncertainty: float
     """From 0 to 1: about how much IoU the likeliest is expected to lack."""
     is_two_way: bool
 
@@ -53,7 +53,7 @@ def candidates(state: ClipState, frame_id: int, object_id: int) -> Candidates | 
     return None
 
 
-def candidates_in(state: ClipState, span: Span, frame: Frame) -> Candidates | None:
+def candidates_in(state: ClipState, span: Span, frame: StoredFrame) -> Candidates | None:
     arrived = [(run, trace) for run in span.passes if (trace := run.trace(state, frame))]
     if not arrived:
         return None
@@ -67,14 +67,14 @@ def candidates_in(state: ClipState, span: Span, frame: Frame) -> Candidates | No
     run, _ = min(arrived, key=lambda pair: _rank(pair[0], pair[1], frame))
     # A pass from a frame without the object is empty all the way, and its certainty means nothing.
     confidence = max((trace.confidence for run, trace in arrived if not run.label.is_absent), default=1)
-    doubt = (
+    uncertainty = (
         _DISAGREEMENT_WEIGHT * (1 - rle_iou(forward, backward))
         + (_UNSURENESS_WEIGHT if len(arrived) == 2 else _LONE_UNSURENESS_WEIGHT) * (1 - confidence)
         + _DOUBT_PER_ROOT_STEP * min(run.steps_to(frame) for run, _ in arrived) ** 0.5
     )
-    return Candidates(rles, Candidate(run.direction), min(doubt, 1), len(arrived) == 2)
+    return Candidates(rles, Candidate(run.direction), min(uncertainty, 1), len(arrived) == 2)
 
 
-def _rank(run: Pass, trace: Trace, frame: Frame) -> tuple[bool, float]:
+def _rank(run: Pass, trace: Trace, frame: StoredFrame) -> tuple[bool, float]:
     """A pass that has the object comes first, then the surer, allowing for how far it has come."""
     return not rle_area(trace.rle), _CONFIDENCE_PER_ROOT_STEP * run.steps_to(frame) ** 0.5 - trace.confidence

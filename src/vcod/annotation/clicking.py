@@ -7,16 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from vcod.annotation.tracker import on_first_use
 from vcod.arrays import Mask
 from vcod.masks import Box, bounding_box
 from vcod.media.images import read_image
-from vcod.models.sam2.runtime import DEFAULT_SIZE
 from vcod.project import Project
-from vcod.tracking import Click, Prompt
+from vcod.runtime.sam2 import DEFAULT_SIZE
+from vcod.tracking import Click, Prompt, Segmenter
 from vcod.tracking.windows import enclosing, whole, window_around
 
-_HINT_LEVELS = np.array([10, 245], np.uint8)
+_MASK_INPUT_LEVELS = np.array([10, 245], np.uint8)
 _FRAMES_KEPT = 2
 
 
@@ -28,7 +27,7 @@ class Clicker:
     """
 
     def __init__(self, device: str = "auto", model: str | Path = "tiny", size: int = DEFAULT_SIZE) -> None:
-        self._segmenter = on_first_use(model, size, device)
+        self._segmenter = Segmenter(model, size, device)
         self._read = lru_cache(_FRAMES_KEPT)(read_image)
         self._lock = threading.Lock()
 
@@ -36,7 +35,7 @@ class Clicker:
         """Encode the frame ahead of the click, which then only has to decode."""
         with self._lock:
             pixels = self._read(project.path_of(project.frame(frame_id)))
-            self._segmenter().view(pixels, _window(view, pixels.shape))
+            self._segmenter.view(pixels, _window(view, pixels.shape))
 
     def segment(
         self,
@@ -48,23 +47,25 @@ class Clicker:
         refining: Mask | None = None,
     ) -> list[Mask]:
         """What the prompt may mean, likeliest first. With `refining`, the clicks correct that mask."""
-        has_hint = refining is not None and refining.any()
-        hint = _HINT_LEVELS[refining.astype(np.uint8)] if refining is not None and has_hint else None
+        has_mask_input = refining is not None and refining.any()
+        mask_input = (
+            _MASK_INPUT_LEVELS[refining.astype(np.uint8)] if refining is not None and has_mask_input else None
+        )
         with self._lock:
             pixels = self._read(project.path_of(project.frame(frame_id)))
-            prompt = Prompt(box=box, clicks=tuple(clicks), hint=hint)
+            prompt = Prompt(box=box, clicks=tuple(clicks), mask_input=mask_input)
             prompt.check_fits(pixels.shape)
-            if refining is not None and hint is not None and not box:
-                # The model takes the hint's box as the object's, which must not shut out a click beyond it.
+            if refining is not None and mask_input is not None and not box:
+                # The model takes the mask's box as the object's, which must not shut out a click beyond it.
                 inside = [Box(x, y, 1, 1) for x, y, on_object in clicks if on_object]
                 box = enclosing([*filter(None, [bounding_box(refining)]), *inside])
-                prompt = Prompt(box=box, clicks=tuple(clicks), hint=hint)
+                prompt = Prompt(box=box, clicks=tuple(clicks), mask_input=mask_input)
             window = _window(view, pixels.shape)
             marked = enclosing([*filter(None, [box]), *(Box(x, y, 1, 1) for x, y, _ in clicks)])
             holds_prompt = enclosing([window, marked]) == window
             # A box tells how large the object is, so a small one is worth a closer look than was prepared.
             is_small = box is not None and 16 * marked.area < window.area
-            segments = self._segmenter().segment(
+            segments = self._segmenter.segment(
                 pixels, prompt, window if holds_prompt and not is_small else None
             )
         return [segment.mask() for segment in segments]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from vcod.annotation.spans import stretches
 from vcod.masks import Box, Rle
 from vcod.masks.rle import merge_rles, rle_area, rle_box
-from vcod.project import ClipState, Direction, Frame, Label, Trace
+from vcod.project import ClipState, Direction, Label, StoredFrame, Trace
 
 _MOST_GROWTH = 2
 _MOST_OVERLAP_SHARE = 0.1
@@ -46,10 +46,10 @@ class Flagger:
 
     def __call__(self, state: ClipState) -> list[Flag]:
         @lru_cache(2)
-        def shown_on(frame: Frame) -> dict[int, _Shown]:
+        def shown_on(frame: StoredFrame) -> dict[int, _Shown]:
             return {label.object_id: _Shown(label, rle_box(label.rle)) for label in state.labels_on(frame)}
 
-        def find(previous: Frame | None, frame: Frame) -> Iterator[Flag]:
+        def find(previous: StoredFrame | None, frame: StoredFrame) -> Iterator[Flag]:
             if not state.is_approved(frame):
                 yield from _sudden_changes(shown_on(previous), shown_on(frame)) if previous else ()
                 yield from _overlaps(shown_on(frame).values())
@@ -103,14 +103,14 @@ def _overlaps(shown: Iterable[_Shown]) -> Iterator[Flag]:
             yield Flag(FlagKind.OVERLAP, first.frame_id, second.object_id, message, rle_box(shared))
 
 
-def _unlabelled_objects(state: ClipState, frame: Frame) -> Iterator[Flag]:
+def _unlabelled_objects(state: ClipState, frame: StoredFrame) -> Iterator[Flag]:
     for sighting in unlabelled_sightings(state, frame):
         if sighting.confidence >= _LEAST_CONFIDENCE and state.is_labelled(frame):
             message = "The detector sees something here that has no label."
             yield Flag(FlagKind.UNLABELLED_OBJECT, frame.id, None, message, rle_box(sighting.rle))
 
 
-def unlabelled_sightings(state: ClipState, frame: Frame) -> Iterator[Trace]:
+def unlabelled_sightings(state: ClipState, frame: StoredFrame) -> Iterator[Trace]:
     """What the detector saw on a frame, if it has looked, apart from the objects that are labelled."""
     rank = 1
     while (sighting := state.traces.get((frame.id, rank, Direction.SIGHTED))) and rle_area(sighting.rle):

@@ -12,16 +12,12 @@ from vcod.media.frame import Frame
 from vcod.media.sequence import ImageSource
 from vcod.media.source import Source
 from vcod.media.video import VideoSource
-from vcod.models.cues import resize
-from vcod.models.cuts import is_cut
-from vcod.models.motion import estimate_motion
+from vcod.motion.cuts import are_one_scene, scene_thumbnail
 from vcod.progress import Progress
 from vcod.project import Project
 from vcod.project.additions import NewClip, NewFrame, NewLabel
 
 # About the size at which the detector looks for cuts, for which the limits of `is_cut` were set.
-_THUMBNAIL_PIXELS = 200 * 200
-_LEAST_THUMBNAIL_SIDE = 32
 # A flash looks like two cuts in a row.
 _SHORTEST_SCENE_FRAMES = 3
 # Every object has a label on every frame of its clip, so the visitors of a long recording cannot share one.
@@ -101,11 +97,8 @@ def _import(
 def _with_cuts(frames: Iterable[Frame]) -> Iterator[tuple[Frame, bool]]:
     before = None
     for frame in frames:
-        height, width = frame.pixels.shape[:2]
-        scale = (_THUMBNAIL_PIXELS / (height * width)) ** 0.5
-        rows, columns = (max(_LEAST_THUMBNAIL_SIDE, round(side * scale)) for side in (height, width))
-        now = resize(frame.pixels, (rows, columns))
-        yield frame, before is not None and is_cut(before, now, estimate_motion(before, now))
+        now = scene_thumbnail(frame.pixels)
+        yield frame, before is not None and not are_one_scene(before, now)
         before = now
 
 

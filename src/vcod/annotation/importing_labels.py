@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable
 
 import cv2
 
@@ -30,7 +29,7 @@ def import_labelled(
     key: str,
     clip: Clip,
     author: str,
-    segmenter: Callable[[], Segmenter] | None,
+    segmenter: Segmenter | None,
     progress: Progress,
 ) -> tuple[list[int], list[str]]:
     """Returns the new clip's id in a list, and a line for each image or mask that could not be read.
@@ -75,11 +74,11 @@ def _fitted_instances(sample: Sample, pixels: Pixels) -> Instances:
     return cv2.resize(instances, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
 
 
-def _from_boxes(sample: Sample, pixels: Pixels, segmenter: Callable[[], Segmenter]) -> dict[int, NewLabel]:
+def _from_boxes(sample: Sample, pixels: Pixels, segmenter: Segmenter) -> dict[int, NewLabel]:
     labels = {}
     for object_id, box in sample.read_boxes().items():
         if (inside := box.intersection(whole(pixels.shape))) and min(inside.width, inside.height) >= 1:
-            segment = segmenter().segment(pixels, Prompt(box=inside))[0]
+            segment = segmenter.segment(pixels, Prompt(box=inside))[0]
             labels[object_id] = NewLabel(encode_rle(segment.mask()), segment.confidence)
     return labels
 

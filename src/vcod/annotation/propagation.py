@@ -11,12 +11,12 @@ from dataclasses import replace
 from vcod.annotation.candidates import candidates_in
 from vcod.annotation.schedules import Schedule
 from vcod.annotation.spans import Pass, Span, is_protected, spans
-from vcod.annotation.tracker import Tracker
-from vcod.masks import Rle
+from vcod.masks import Rle, encode_rle
 from vcod.masks.rle import empty_rle, rle_area
 from vcod.progress import Progress, silent
-from vcod.project import ClipState, Direction, Frame, Project, Trace
+from vcod.project import ClipState, Direction, Project, StoredFrame, Trace
 from vcod.project.additions import Guess
+from vcod.tracking import ObjectTracker, Prompt
 
 _SAVE_EVERY_SECONDS = 0.25
 _REPLACED_IMPORT_FRAMES = Schedule.PAPER.longest_gap_frames
@@ -25,7 +25,7 @@ _REPLACED_IMPORT_FRAMES = Schedule.PAPER.longest_gap_frames
 def propagate(
     project: Project,
     clip_id: int,
-    tracker: Tracker,
+    tracker: ObjectTracker,
     *,
     schedule: Schedule | None = Schedule.GUIDED,
     progress: Progress = silent,
@@ -57,7 +57,7 @@ def needs_propagation(state: ClipState, schedule: Schedule | None = Schedule.GUI
     return any(_outdated_passes(state, schedule)) or bool(_outdated_guesses(state, ""))
 
 
-def is_up_to_date(state: ClipState, frame: Frame, object_id: int) -> bool:
+def is_up_to_date(state: ClipState, frame: StoredFrame, object_id: int) -> bool:
     """Whether the mask on a frame comes from the present keyframes."""
     span = next(span for span in spans(state, object_id) if frame.id <= span.frames[-1].id)
     label = state.labels.get((frame.id, object_id))
@@ -68,7 +68,7 @@ def _run(
     project: Project,
     state: ClipState,
     work: list[tuple[Span, Pass]],
-    tracker: Tracker,
+    tracker: ObjectTracker,
     cancelled: Callable[[], bool],
 ) -> Iterator[None]:
     """Yields after each frame. Ends early if cancelled, or if the keyframes have changed."""
@@ -77,7 +77,7 @@ def _run(
     for span, run in work:
         if cancelled():
             return
-        unsaved: dict[Frame, Trace] = {}
+        unsaved: dict[StoredFrame, Trace] = {}
         saved_at = time.monotonic()
         for frame, (rle, confidence) in zip(run.frames, _follow(project, run, tracker), strict=True):
             trace = Trace(frame.id, span.object_id, run.direction, run.basis, rle, confidence)
@@ -91,10 +91,13 @@ def _run(
             yield
 
 
-def _follow(project: Project, run: Pass, tracker: Tracker) -> Iterable[tuple[Rle, float]]:
+def _follow(project: Project, run: Pass, tracker: ObjectTracker) -> Iterable[tuple[Rle, float]]:
+    """The mask and the confidence on each of the pass's frames, computed as they are asked for."""
     if run.label.is_absent:
         return [(empty_rle(run.keyframe.height, run.keyframe.width), 1.0)] * len(run.frames)
-    return tracker.follow(project, run)
+    track = tracker.follow(project.pixels(run.keyframe), Prompt(mask=run.label.mask()))
+    segments = (track.step(project.pixels(frame)) for frame in run.frames)
+    return ((encode_rle(segment.mask()), segment.confidence) for segment in segments)
 
 
 def _outdated_passes(state: ClipState, schedule: Schedule | None) -> Iterator[tuple[Span, Pass]]:
@@ -106,7 +109,7 @@ def _outdated_passes(state: ClipState, schedule: Schedule | None) -> Iterator[tu
                 yield span, replace(run, frames=run.frames[: run.steps_to(missing[-1])])
 
 
-def _wanted(state: ClipState, span: Span, run: Pass, schedule: Schedule | None) -> Iterator[Frame]:
+def _wanted(state: ClipState, span: Span, run: Pass, schedule: Schedule | None) -> Iterator[StoredFrame]:
     steps = 0
     for frame in run.frames:
         if is_protected(state, frame, span.object_id) or _keeps_import(state, span, frame):
@@ -121,14 +124,14 @@ def _wanted(state: ClipState, span: Span, run: Pass, schedule: Schedule | None) 
                 schedule = None  # Nobody is asked about the frames before the object appears.
 
 
-def _keeps_import(state: ClipState, span: Span, frame: Frame) -> bool:
+def _keeps_import(state: ClipState, span: Span, frame: StoredFrame) -> bool:
     """A correction replaces a detector's masks only nearby. Further off, they are as good as a long pass."""
     if (frame.id, span.object_id, Direction.IMPORTED) not in state.traces:
         return False
     return all(run.steps_to(frame) > _REPLACED_IMPORT_FRAMES for run in span.passes)
 
 
-def _basis(state: ClipState, span: Span, frame: Frame) -> str | None:
+def _basis(state: ClipState, span: Span, frame: StoredFrame) -> str | None:
     """What the frame's mask should be made from, of the passes that have arrived."""
     arrived = " ".join([run.basis for run in span.passes if run.trace(state, frame)])
     if arrived and not _keeps_import(state, span, frame):
@@ -141,7 +144,7 @@ def _outdated_guesses(state: ClipState, author: str) -> dict[tuple[int, int], Gu
 
 
 def _guesses(
-    state: ClipState, span: Span, frames: Iterable[Frame], author: str
+    state: ClipState, span: Span, frames: Iterable[StoredFrame], author: str
 ) -> Iterator[tuple[tuple[int, int], Guess | None]]:
     for frame in frames:
         key, basis = (frame.id, span.object_id), _basis(state, span, frame)
@@ -152,6 +155,6 @@ def _guesses(
             imported = state.traces[*key, Direction.IMPORTED]
             yield key, Guess.imported(imported.rle, imported.confidence)
         elif basis and (found := candidates_in(state, span, frame)):
-            yield key, Guess(found.rles[found.likeliest], author, found.doubt, basis)
+            yield key, Guess(found.rles[found.likeliest], author, found.uncertainty, basis)
         else:
             yield key, None

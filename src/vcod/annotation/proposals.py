@@ -8,17 +8,14 @@ from pathlib import Path
 from vcod.annotation.flags import unlabelled_sightings
 from vcod.annotation.spans import stretches
 from vcod.arrays import Mask
-from vcod.detection.objects import find_blobs
-from vcod.detection.observer import Observer
-from vcod.detection.online import OnlineDetector
-from vcod.detection.prediction import Prediction
+from vcod.detection.detections import FrameDetections
+from vcod.detection.detector import Detector
 from vcod.masks import decode_rle, encode_rle
 from vcod.masks.rle import empty_rle
-from vcod.media.frame import Frame as MediaFrame
+from vcod.media.frame import Frame
 from vcod.progress import Progress, silent
-from vcod.project import ClipState, Direction, Frame, Project, Trace
+from vcod.project import ClipState, Direction, Project, StoredFrame, Trace
 
-_THRESHOLD = 0.5
 _MOST_SIGHTINGS = 8
 # The paper starts from the first frame that shows the object, so an earlier sighting wins if about as sure.
 _NEARLY_AS_SURE = 0.9
@@ -53,23 +50,20 @@ class Proposer:
         ]
         done, total = 0, sum(map(len, runs))
         for frames in filter(None, runs):
-            pictures = (MediaFrame(project.pixels(frame), frame.name, frame.number) for frame in frames)
-            predictions = self.predict(pictures, state.clip.stills)
-            for frame, prediction in zip(frames, predictions, strict=True):
-                project.add_sightings(list(_sightings(frame, prediction)))
+            pictures = (Frame(project.pixels(frame), frame.name, frame.number) for frame in frames)
+            detections = self.detector.stream(pictures, stills=state.clip.stills)
+            for frame, found in zip(frames, detections, strict=True):
+                project.add_sightings(list(_sightings(frame, found)))
                 done += 1
                 progress("Looking for objects", done, total)
                 if cancelled():
                     return None
         return propose(project.state(clip_id))
 
-    def predict(self, frames: Iterator[MediaFrame], stills: bool) -> Iterator[Prediction]:
-        """Override this to propose with another detector."""
-        return self._detector.predict(frames, stills=stills)
-
     @cached_property
-    def _detector(self) -> OnlineDetector:
-        return OnlineDetector(Observer(self._weights, self._device, glances=True))
+    def detector(self) -> Detector:
+        """Set this to propose with another."""
+        return Detector("fast", self._weights, device=self._device)
 
 
 def propose(state: ClipState) -> Proposal | None:
@@ -87,9 +81,12 @@ def propose(state: ClipState) -> Proposal | None:
     return Proposal(first.frame_id, decode_rle(first.rle), first.confidence)
 
 
-def _sightings(frame: Frame, prediction: Prediction) -> Iterator[Trace]:
+def _sightings(frame: StoredFrame, detections: FrameDetections) -> Iterator[Trace]:
     """Largest first. An empty one records that the detector has looked and seen nothing."""
-    size, blobs = (frame.height, frame.width), find_blobs(prediction.probability, _THRESHOLD)
+    size, blobs = (
+        (frame.height, frame.width),
+        sorted(detections.blobs.values(), key=lambda blob: -blob.area_pixels),
+    )
     found = [(encode_rle(blob.mask(size)), blob.confidence) for blob in blobs[:_MOST_SIGHTINGS]]
     for rank, (rle, confidence) in enumerate(found or [(empty_rle(*size), 0.0)], 1):
         yield Trace(frame.id, rank, Direction.SIGHTED, "", rle, confidence)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vcod.annotation.spans import Span, spans
-from vcod.project import ClipState, Direction, Frame
+from vcod.project import ClipState, Direction, StoredFrame
 
 # On DAVIS training clips, error grows as this power of the distance from a keyframe,
 _GROWTH = 0.06
@@ -41,7 +41,7 @@ _LONGEST_GAP_FRAMES = {Schedule.GUIDED: 24, Schedule.PAPER: 6, Schedule.EVEN: 9}
 
 @dataclass(frozen=True)
 class Request:
-    frame: Frame
+    frame: StoredFrame
     object_id: int
     gain: float | None = None
     """What a mask there is expected to add to the clip's mean IoU, if that is why it is asked for."""
@@ -75,13 +75,13 @@ def evenly_spaced(frames: int, masks: int) -> list[int]:
     return [int(index * gap + 0.5) for index in range(min(masks, frames))]
 
 
-def _due(state: ClipState, span: Span, schedule: Schedule) -> Frame | None:
+def _due(state: ClipState, span: Span, schedule: Schedule) -> StoredFrame | None:
     if not span.passes:
         return None
     run, steps, gap_frames = span.passes[0], 0, schedule.longest_gap_frames
     for frame in run.frames:
         label = state.labels.get((frame.id, span.object_id))
-        # The guided schedule trusts a detector's results until they are in doubt.
+        # The guided schedule trusts a detector's results until they are uncertain.
         is_given = schedule == Schedule.GUIDED and label is not None and label.basis == Direction.IMPORTED
         steps = 0 if is_given or (label and label.is_protected) else steps + 1
         # The reference frame is the first that shows the object, unless the model finds it earlier.
@@ -93,18 +93,18 @@ def _due(state: ClipState, span: Span, schedule: Schedule) -> Frame | None:
 def _gains(state: ClipState, span: Span) -> NDArray[np.float64]:
     """For each frame, the IoU that a mask on it is expected to add, summed over the span.
 
-    It removes that frame's doubt, and part of the doubt of each frame that it is nearer to than any keyframe.
+    It removes that frame's uncertainty, and part of that of each frame nearer to it than to any keyframe.
     """
     labels = [state.labels.get((frame.id, span.object_id)) for frame in span.frames]
     is_open = np.array([label is not None and not label.is_protected for label in labels])
-    doubts = np.array([label.doubt if label else 0.0 for label in labels]) * is_open
+    uncertainties = np.array([label.doubt if label else 0.0 for label in labels]) * is_open
     steps = np.array([min(run.steps_to(frame) for run in span.passes) for frame in span.frames])
-    gains, reach = doubts.copy(), min(len(doubts) - 1, Schedule.GUIDED.longest_gap_frames)
+    gains, reach = uncertainties.copy(), min(len(uncertainties) - 1, Schedule.GUIDED.longest_gap_frames)
     for offset in range(1, reach + 1):
-        relief = doubts * (1 - (offset / steps) ** _GROWTH).clip(0)
+        relief = uncertainties * (1 - (offset / steps) ** _GROWTH).clip(0)
         gains[offset:] += relief[:-offset]
         gains[:-offset] += relief[offset:]
     if len(span.passes) == 1:  # The frames up to the new keyframe also gain a second pass.
         outwards = steps.argsort()
-        gains[outwards] += _SECOND_PASS_SHARE * (doubts[outwards].cumsum() - doubts[outwards])
+        gains[outwards] += _SECOND_PASS_SHARE * (uncertainties[outwards].cumsum() - uncertainties[outwards])
     return gains * is_open

@@ -1,27 +1,29 @@
 """The labelling pipeline on a data set's clips, under each schedule."""
 
+import hashlib
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from vcod.annotation.budget import frames_to_draw, guided_budget
 from vcod.annotation.importing_labels import import_labelled
+from vcod.annotation.oracle import OracleAnnotator, Truth
 from vcod.annotation.outcomes import ClipOutcome, Outcome
 from vcod.annotation.propagation import propagate
 from vcod.annotation.schedules import Schedule, evenly_spaced
-from vcod.annotation.spans import Pass
-from vcod.annotation.stand_in import StandIn, Truth
 from vcod.annotation.steps import Step
-from vcod.annotation.tracker import Tracker
+from vcod.arrays import Pixels
 from vcod.datasets import Clip
 from vcod.errors import VcodError
-from vcod.masks import Rle, foreground, write_mask
+from vcod.masks import foreground, write_mask
 from vcod.progress import Progress
 from vcod.project import Project
 from vcod.project.records import paint
+from vcod.tracking import ObjectTracker, Prompt, Segment, Track
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +32,7 @@ def simulate_clips(
     clips: Sequence[Clip],
     schedules: Sequence[Schedule],
     budget: bool,
-    tracker: Tracker,
+    tracker: ObjectTracker,
     out: Path | None,
     progress: Progress,
 ) -> tuple[dict[str, Outcome], list[str]]:
@@ -44,7 +46,7 @@ def simulate_clips(
         truths, faults = _import(project, clips, progress)
         most_frames = guided_budget(project) if budget else None
         for schedule in sorted(schedules, key=list(Schedule).index):
-            people = {clip_id: StandIn(project, clip_id, truth) for clip_id, truth in truths.items()}
+            people = {clip_id: OracleAnnotator(project, clip_id, truth) for clip_id, truth in truths.items()}
             for person in people.values():
                 person.clear()
             report, curve = _naming(progress, schedule, people), []
@@ -92,7 +94,7 @@ def _import(
 
 
 def _draw_as_asked(
-    project: Project, people: Mapping[int, StandIn], steps: Iterator[Step]
+    project: Project, people: Mapping[int, OracleAnnotator], steps: Iterator[Step]
 ) -> list[tuple[int, float]]:
     """Returns the masks drawn and the IoU before each optional mask."""
     curve, ious = [], dict[int, float]()
@@ -108,7 +110,9 @@ def _draw_as_asked(
     return curve
 
 
-def _finish(project: Project, clip_id: int, person: StandIn, out: Path | None) -> tuple[str, ClipOutcome]:
+def _finish(
+    project: Project, clip_id: int, person: OracleAnnotator, out: Path | None
+) -> tuple[str, ClipOutcome]:
     preselected_iou = person.iou()
     person.choose()
     state = project.state(clip_id, with_traces=False)
@@ -120,26 +124,46 @@ def _finish(project: Project, clip_id: int, person: StandIn, out: Path | None) -
     return state.clip.name, ClipOutcome(person.iou(), preselected_iou, len(state.frames), drawn)
 
 
-def _naming(progress: Progress, schedule: Schedule, people: Mapping[int, StandIn]) -> Progress:
+def _naming(progress: Progress, schedule: Schedule, people: Mapping[int, OracleAnnotator]) -> Progress:
     def report(_: str, done: int, total: int | None) -> None:
         progress(f"{schedule}: mask {sum(len(person.drawn) for person in people.values())}", done, total)
 
     return report
 
 
-class _Remembering(Tracker):
-    """Schedules share keyframes, and a pass does not depend on where it stops."""
+class _Remembering:
+    """A tracker that does no step twice, since schedules share keyframes."""
 
-    def __init__(self, tracker: Tracker) -> None:
-        self._tracker, self.name = tracker, tracker.name
-        self._passes: dict[tuple[str, str], list[tuple[Rle, float]]] = {}
+    def __init__(self, tracker: ObjectTracker) -> None:
+        self._tracker, self.name, self.segment = tracker, tracker.name, tracker.segment
+        self._segments: dict[bytes, Segment] = {}
 
-    def follow(self, project: Project, run: Pass) -> Iterator[tuple[Rle, float]]:
-        known = self._passes.setdefault((run.basis, run.direction), [])
-        if len(known) >= len(run.frames):
-            yield from known[: len(run.frames)]
-            return
-        known.clear()
-        for result in self._tracker.follow(project, run):
-            known.append(result)
-            yield result
+    def follow(self, pixels: Pixels, start: Prompt | Segment, *, searches: bool = True) -> Track:
+        return _RememberedTrack(
+            partial(self._tracker.follow, searches=searches), self._segments, pixels, start
+        )
+
+
+class _RememberedTrack:
+    """Starts the real track, and catches it up, only at the first step that is not known."""
+
+    def __init__(
+        self,
+        follow: Callable[..., Track],
+        known: dict[bytes, Segment],
+        pixels: Pixels,
+        start: Prompt | Segment,
+    ) -> None:
+        assert isinstance(start, Prompt) and start.mask is not None
+        self.latest, self._known = Segment.from_mask(start.mask), known
+        self._track, self._behind = cache(lambda: follow(pixels, start)), list[Pixels]()
+        self._history = hashlib.sha256(pixels.tobytes() + start.mask.tobytes())
+
+    def step(self, pixels: Pixels) -> Segment:
+        self._history.update(pixels.tobytes())
+        self._behind.append(pixels)
+        if (key := self._history.digest()) not in self._known:
+            while self._behind:
+                self._known[key] = self._track().step(self._behind.pop(0))
+        self.latest = self._known[key]
+        return self.latest

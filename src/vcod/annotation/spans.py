@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from vcod.project import ClipState, Direction, Frame, Label, Trace
+from vcod.project import ClipState, Direction, Label, StoredFrame, Trace
 
 
 @dataclass(frozen=True)
 class Pass:
     """The model's run from one keyframe, in one direction."""
 
-    keyframe: Frame
+    keyframe: StoredFrame
     label: Label
     direction: Direction
-    frames: tuple[Frame, ...]
+    frames: tuple[StoredFrame, ...]
     """In the order of travel, without the keyframe."""
 
     @cached_property
@@ -26,12 +26,12 @@ class Pass:
         digest = hashlib.blake2b(self.label.rle["counts"].encode(), digest_size=8)
         return f"{self.keyframe.id}:{digest.hexdigest()}"
 
-    def trace(self, state: ClipState, frame: Frame) -> Trace | None:
+    def trace(self, state: ClipState, frame: StoredFrame) -> Trace | None:
         """Its result there, unless that is missing or out of date."""
         trace = state.traces.get((frame.id, self.label.object_id, self.direction))
         return trace if trace and trace.basis == self.basis else None
 
-    def steps_to(self, frame: Frame) -> int:
+    def steps_to(self, frame: StoredFrame) -> int:
         return abs(frame.id - self.keyframe.id)
 
 
@@ -40,12 +40,12 @@ class Span:
     """One object's frames between two keyframes, or between one and the end of a stretch."""
 
     object_id: int
-    frames: tuple[Frame, ...]
+    frames: tuple[StoredFrame, ...]
     passes: tuple[Pass, ...]
     """Forward before backward. There are none in a stretch without a keyframe."""
 
 
-def stretches(state: ClipState) -> list[tuple[Frame, ...]]:
+def stretches(state: ClipState) -> list[tuple[StoredFrame, ...]]:
     """The runs of frames that follow each other. No pass crosses an excluded frame, or joins two stills."""
     if state.clip.stills:
         return [(frame,) for frame in state.frames if not frame.excluded]
@@ -67,6 +67,6 @@ def spans(state: ClipState, object_id: int | None = None) -> Iterator[Span]:
                     yield Span(number, between, tuple(passes))
 
 
-def is_protected(state: ClipState, frame: Frame, object_id: int) -> bool:
+def is_protected(state: ClipState, frame: StoredFrame, object_id: int) -> bool:
     label = state.labels.get((frame.id, object_id))
     return label is not None and label.is_protected

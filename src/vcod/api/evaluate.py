@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -12,6 +12,7 @@ from vcod.datasets.attributes import with_attributes
 from vcod.errors import VcodError
 from vcod.evaluation.groups import check_attribute, telling_attributes
 from vcod.evaluation.locating import locate
+from vcod.evaluation.measures import Measure
 from vcod.evaluation.predictions import Run, Values
 from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.results import Evaluation
@@ -21,11 +22,10 @@ from vcod.files import PathLike
 from vcod.progress import Progress, silent
 from vcod.reports.detect_files import ClipFiles
 from vcod.reports.eval_files import FORMATS
+from vcod.reports.eval_outputs import check_outputs
 
 Predictions: TypeAlias = PathLike | Sequence[PathLike] | Mapping[str, PathLike | Sequence[PathLike]]
 """A folder, a folder for each method, or by each method's name its folder or the folders of its runs."""
-
-_REPORT_MARK = "<title>Scores on "
 
 
 def evaluate(
@@ -38,6 +38,7 @@ def evaluate(
     attributes: PathLike | None = None,
     skip_first: bool = False,
     boundaries: bool = False,
+    measures: Sequence[Measure] = (),
     values: Values = "auto",
     json: PathLike | None = None,
     csv: PathLike | None = None,
@@ -54,10 +55,11 @@ def evaluate(
         attributes: A CSV file with a row of attributes for each clip.
         skip_first: Leave out each clip's first labelled frame, on which a method was prompted.
         boundaries: Measure J&F, whatever the protocol.
+        measures: Your own, to add to ours.
         values: Whether the greys in prediction files are probabilities or object numbers.
         report: The folder for the HTML report.
     """
-    rules = get_protocol(protocol)
+    rules = get_protocol(protocol, measures)
     rules = replace(
         rules, skip_first=max(rules.skip_first, int(skip_first)), boundaries=rules.boundaries or boundaries
     )
@@ -73,7 +75,7 @@ def evaluate(
     asked = {"json": json, "csv": csv, "markdown": markdown, "latex": latex}
     outputs = {kind: Path(path) for kind, path in asked.items() if path is not None}
     inputs = [dataset.root, *(folder for runs in folders.values() for folder in runs)]
-    _check_outputs(outputs, report, [*inputs, Path(attributes)] if attributes else inputs)
+    check_outputs(outputs, report, [*inputs, Path(attributes)] if attributes else inputs)
 
     runs = {
         method: [_open_run(root, selection, values) for root in roots] for method, roots in folders.items()
@@ -125,33 +127,3 @@ def _open_run(root: Path, selection: Selection, values: Values) -> Run:
         if files.is_unfinished:
             raise VcodError(f"{files.masks} is unfinished: run the command that was writing it again")
     return Run(root, locate(root, selection.clips, selection.frames), values)
-
-
-def _check_outputs(outputs: Mapping[str, Path], report: PathLike | None, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, to replace a file among the inputs unless it is an earlier result."""
-    marks = [(path, FORMATS[kind].opening) for kind, path in outputs.items()]
-    if report is not None:
-        if Path(report).is_file():
-            raise VcodError(f"{report} is a file, but the report needs a folder")
-        page, assets = Path(report, "index.html"), Path(report, "evaluation")
-        marks.append((page, _REPORT_MARK))
-        if not (page.is_file() and _opens_with(page, _REPORT_MARK)):
-            for path in filter(Path.exists, (page, *assets.glob("*"))):
-                raise VcodError(
-                    f"{path} is not from an earlier report, and would be overwritten: choose another folder"
-                )
-    roots = [path.resolve() for path in inputs]
-    times_named = Counter(path.resolve() for path, _ in marks)
-    for path, mark in marks:
-        if path.is_dir():
-            raise VcodError(f"{path} is a folder, but the scores need a file")
-        if times_named[path.resolve()] > 1:
-            raise VcodError(f"{path} is named for two outputs")
-        is_input = path.is_file() and any(path.resolve().is_relative_to(root) for root in roots)
-        if is_input and not _opens_with(path, mark):
-            raise VcodError(f"{path} is among the inputs and would be overwritten: choose another place")
-
-
-def _opens_with(path: Path, mark: str) -> bool:
-    with path.open(encoding="utf-8", errors="replace") as file:
-        return mark in file.read(400)

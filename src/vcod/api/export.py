@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from vcod.detection.pairs import PRESENCE_GAIN
 from vcod.errors import VcodError
 from vcod.files import PathLike, replacing
 from vcod.models.checkpoint import open_checkpoint
-from vcod.models.export.script import FIRST_LINE, SCRIPT_FILE, video_script
 from vcod.progress import Progress, silent
+from vcod.runtime.export.script import FIRST_LINE, SCRIPT_FILE, video_script
 
 
 @dataclass(frozen=True)
@@ -41,10 +40,12 @@ def export(
         raise VcodError(f"{script} would be replaced: rename it, or export to another folder")
     checkpoint = open_checkpoint(weights)
     progress("Exporting", 0, None)
-    from vcod.models.export.onnx_file import as_onnx, licence_of  # Only now, since it loads torch.
+    # Only now, since they load torch.
+    from vcod.models.oscnet.network import OSCNet
+    from vcod.runtime.export.onnx_file import as_onnx, licence_of
 
     licence = licence_of(checkpoint)
-    content = as_onnx(checkpoint.load(backbone), PRESENCE_GAIN, licence)
+    content = as_onnx(OSCNet.from_checkpoint(checkpoint, backbone), licence)
     try:
         with replacing(script) as partial_script, replacing(model) as partial_model:
             partial_script.write_text(video_script(), "utf-8")

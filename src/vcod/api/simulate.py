@@ -8,7 +8,6 @@ from pathlib import Path
 from vcod.annotation.outcomes import Outcome
 from vcod.annotation.schedules import Schedule
 from vcod.annotation.simulation import simulate_clips
-from vcod.annotation.tracker import Tracker
 from vcod.datasets import Dataset, open_dataset
 from vcod.errors import VcodError
 from vcod.files import PathLike
@@ -16,6 +15,7 @@ from vcod.media.listing import list_entries
 from vcod.pipeline.inputs.found import Failure
 from vcod.progress import Progress, silent
 from vcod.reports.simulation import PLOT, SUMMARY, is_summary, write_plot, write_summary
+from vcod.tracking import ObjectTracker, Segmenter
 from vcod.words import counted
 
 logger = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def simulate(
     schedules: Iterable[str] = SCHEDULES,
     budget: bool = True,
     device: str = "auto",
-    tracker: Tracker | None = None,
+    tracker: ObjectTracker | None = None,
     progress: Progress = silent,
 ) -> Simulation:
     """Label every clip under each schedule, and measure the masks drawn and the IoU reached.
@@ -64,7 +64,9 @@ def simulate(
     if folder:
         write_summary(folder / SUMMARY, {})  # Marks the folder as ours, so that a failed run can be repeated.
 
-    outcomes, faults = simulate_clips(clips, chosen, budget, tracker or Tracker(device), folder, progress)
+    outcomes, faults = simulate_clips(
+        clips, chosen, budget, tracker or Segmenter(device=device), folder, progress
+    )
     failures = [Failure(source.root, fault) for fault in faults]
     for path in filter(None, (file, folder and folder / SUMMARY)):
         write_summary(path, outcomes)

@@ -10,21 +10,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vcod.api.train_comparison import Comparison, compare
 from vcod.datasets import open_dataset
 from vcod.errors import VcodError
 from vcod.files import replacing
 from vcod.models.checkpoint import WEIGHTS_FILE
-from vcod.models.devices import choose_device
 from vcod.progress import Progress, silent
+from vcod.runtime.devices import choose_device
+from vcod.training.comparison import Comparison, compare
 from vcod.training.config import CONFIG_FILE, Config, read_config
+from vcod.training.data.pictures import Pool
+from vcod.training.data.preparation import prepare_examples
+from vcod.training.data.splits import split_pools
+from vcod.training.distributed import open_context
 from vcod.training.folder import WORK_FOLDER, check_folder, claim_folder
 from vcod.training.loop import fit
-from vcod.training.machines import open_machines
-from vcod.training.pictures import Pool
-from vcod.training.preparation import prepare_examples
-from vcod.training.runs import plan_run
-from vcod.training.splits import split_pools
+from vcod.training.plan import plan_training
 
 SUMMARY_FILE = "summary.json"
 
@@ -37,7 +37,7 @@ class TrainingResult:
     saved_step: int
     """After which the weights were taken. It is 0 if fine-tuning did not better the starting ones."""
     validation_iou: float
-    """Of the saved weights, on held-apart pictures and on scenes made from them."""
+    """Of the saved weights, on held-out pictures and on scenes made from them."""
     comparison: Comparison | None
     """With the weights that it started from, if any."""
 
@@ -75,26 +75,28 @@ def train(
     paths = [Path(datasets)] if isinstance(datasets, str | Path) else [Path(path) for path in datasets]
     if resume and config is None and (out / CONFIG_FILE).exists():
         config = out / CONFIG_FILE
-    run = plan_run(read_config(Path(config)) if config else Config(), preset, weights, backbone, settings)
+    run = plan_training(
+        read_config(Path(config)) if config else Config(), preset, weights, backbone, settings
+    )
     recipe, device = run.recipe, choose_device(device)
     work, saved = out / WORK_FOLDER, out / WEIGHTS_FILE
     features = Path(feature_cache).absolute() if feature_cache else work
 
-    with open_machines(device, recipe) as machines, _explaining_full_disk(out):
+    with open_context(device, recipe) as context, _explaining_full_disk(out):
         opened = [open_dataset(path, unapproved=unapproved) for path in paths]
         pools = split_pools(opened, recipe.validation_share, recipe.seed, recipe.dataset_weights)
         record = run.as_config(paths, pools)
         check_folder(out, record, resume)
-        network = run.network().to(machines.device)
-        machines.wait()  # Every process has now seen the folder as it was.
-        if machines.is_main:
+        network = run.network().to(context.device)
+        context.wait()  # Every process has now seen the folder as it was.
+        if context.is_main:
             claim_folder(out, record)
         else:
             progress = silent
-        machines.wait()
-        feed, checks = prepare_examples(network, pools, recipe, work, features, machines, progress)
-        fitted = fit(network, feed, checks, recipe, out, machines, progress, is_trained=bool(run.start))
-        machines.wait()
+        context.wait()
+        loader, checks = prepare_examples(network, pools, recipe, work, features, context, progress)
+        fitted = fit(network, loader, checks, recipe, out, context, progress, is_trained=bool(run.start))
+        context.wait()
         if fitted is None:
             return TrainingResult(saved, [], 0, math.nan, None)
 
@@ -118,14 +120,14 @@ def _explaining_full_disk(out: Path) -> Iterator[None]:
         ) from error
 
 
-def _write_summary(result: TrainingResult, held_apart: Pool, path: Path) -> None:
+def _write_summary(result: TrainingResult, held_out: Pool, path: Path) -> None:
     summary = {
         "version": 1,
         "history": result.history,
         "saved_step": result.saved_step,
         "validation_iou": result.validation_iou,
         "comparison": result.comparison and vars(result.comparison),
-        "held_apart": [str(entry.sample.image) for entry in held_apart.entries],
+        "held_out": [str(entry.sample.image) for entry in held_out.entries],
     }
     with replacing(path) as partial:
         partial.write_text(json.dumps(summary, indent=1))

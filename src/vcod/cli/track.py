@@ -10,7 +10,7 @@ from vcod.cli.console import progress_bar
 from vcod.cli.detect import conclude, parse_fps
 
 if TYPE_CHECKING:
-    from vcod.api.marks import Mark
+    from vcod.tracking.marks import Mark
 
 _FORMS = {"mask": "[ID:]F=FILE", "box": "[ID:]F=x,y,w,h", "point": "[ID:]F=x,y[,neg]"}
 
@@ -54,7 +54,7 @@ def track(
 
 
 def parse_mark(kind: str, text: str) -> "Mark":
-    from vcod.api.marks import Mark
+    from vcod.tracking.marks import Mark
 
     if match := re.fullmatch(r"\s*(?:(\d{1,18}):)?(\d{1,18})=(.+)", text, re.DOTALL):
         object_id, frame, value = match.groups()

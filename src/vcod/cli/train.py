@@ -94,7 +94,7 @@ def _report(result: "TrainingResult", out: Path) -> None:
         return
     if scores := result.comparison:
         console.print(
-            f"On {counted(scores.frames, 'held-apart frame')}, "
+            f"On {counted(scores.frames, 'held-out frame')}, "
             f"IoU was {scores.before:.3f} before and is {scores.after:.3f} after"
         )
     console.print(f"To use them, give `vcod detect`, `annotate` or `export` the option --weights {out}")

@@ -8,15 +8,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from vcod.arrays import Floats
+from vcod.concurrency import parallel_map
 from vcod.datasets.duplicates import fingerprint, near_duplicates
 from vcod.datasets.model import Clip, Dataset, Sample
-from vcod.datasets.workers import in_parallel
 from vcod.errors import VcodError
 from vcod.masks import Box, foreground
 from vcod.masks.reading import describe_oddity
 from vcod.media.images import image_size
 from vcod.media.listing import IMAGE_SUFFIXES
-from vcod.progress import Progress, silent
+from vcod.progress import Progress, silent, with_progress
 
 
 class Kind(Enum):
@@ -73,7 +73,10 @@ def check(dataset: Dataset, progress: Progress = silent) -> Check:
     """Decode every image and mask, and compare the pictures of different splits."""
     findings: list[Finding] = []
     pictures: list[_Picture] = []
-    inspections = in_parallel(lambda pair: _inspect(*pair), list(dataset.samples()), "Checking", progress)
+    samples = list(dataset.samples())
+    inspections = with_progress(
+        parallel_map(lambda pair: _inspect(*pair), samples), "Checking", len(samples), progress
+    )
     for clip in dataset.clips:
         findings += _gaps(clip)
         sizes, first = set(), len(pictures)

@@ -9,16 +9,16 @@ from pathlib import Path
 
 import numpy as np
 
+from vcod.concurrency import parallel_map
 from vcod.datasets.exporting import Export
 from vcod.datasets.layouts import coco, cvat, davis, folders, mots, msvcod, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.datasets.opening import open_dataset
 from vcod.datasets.portability import with_portable_names
-from vcod.datasets.workers import in_parallel
 from vcod.errors import VcodError
 from vcod.masks import VOID, foreground
 from vcod.media.listing import list_entries
-from vcod.progress import Progress, silent
+from vcod.progress import Progress, silent, with_progress
 from vcod.words import counted
 
 FORMATS = {
@@ -87,7 +87,9 @@ def _losses(original: Dataset, copy: Dataset, progress: Progress) -> list[str]:
         lost.update((what, "clip") for what in _clip_losses(clip, twin))
         twins = {frame.name: frame for frame in twin.frames}
         pairs += [(clip, frame, twin, twins.get(frame.name)) for frame in clip.frames]
-    for losses in in_parallel(lambda pair: set(_frame_losses(*pair)), pairs, "Reading back", progress):
+    for losses in with_progress(
+        parallel_map(lambda pair: set(_frame_losses(*pair)), pairs), "Reading back", len(pairs), progress
+    ):
         lost.update((what, "frame") for what in losses)
     return [f"{what} ({counted(count, unit)})" for (what, unit), count in sorted(lost.items())]
 

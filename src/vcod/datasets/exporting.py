@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeVar
 
 from vcod import masks
 from vcod.arrays import Mask
+from vcod.concurrency import parallel_map
 from vcod.datasets.model import VOCABULARIES, Clip, Dataset, Sample
-from vcod.datasets.workers import in_order
 from vcod.errors import VcodError
 from vcod.masks import Box
 from vcod.media.images import image_size
@@ -59,7 +59,7 @@ class Export:
     ) -> list[Written]:
         """Write frames on all cores, counting them as progress. `write` may not call `class_index`."""
         results = []
-        for result in in_order(lambda frame: write(self, clip, frame), frames):
+        for result in parallel_map(lambda frame: write(self, clip, frame), frames):
             results.append(result)
             self._frames_done += 1
             self.progress("Writing", self._frames_done, self._frame_count)

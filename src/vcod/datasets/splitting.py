@@ -7,13 +7,13 @@ from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from vcod.concurrency import parallel_map
 from vcod.datasets.attributes import divide
 from vcod.datasets.duplicates import fingerprint, near_duplicates
 from vcod.datasets.model import Clip, Dataset, Sample
 from vcod.datasets.stratifying import choose_test_groups
-from vcod.datasets.workers import in_parallel
 from vcod.errors import VcodError
-from vcod.progress import Progress, silent
+from vcod.progress import Progress, silent, with_progress
 
 logger = logging.getLogger(__name__)
 
@@ -114,7 +114,9 @@ def _look_alike(units: list[_Unit], progress: Progress) -> list[tuple[int, int]]
         (index, frame.image) for index, unit in enumerate(units) for frame in unit.frames if frame.image
     ]
     owners = [index for index, _ in images]
-    prints = in_parallel(fingerprint, [image for _, image in images], "Comparing frames", progress)
+    prints = with_progress(
+        parallel_map(fingerprint, (image for _, image in images)), "Comparing frames", len(images), progress
+    )
     return [(owners[first], owners[second]) for first, second in near_duplicates(list(prints), owners)]
 
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from vcod import masks
 from vcod.arrays import Mask
+from vcod.concurrency import parallel_map
 from vcod.datasets.camouflage import surround_match
 from vcod.datasets.model import Clip, Dataset, Sample
-from vcod.datasets.workers import in_parallel
 from vcod.media.images import image_size, read_image
-from vcod.progress import Progress, silent
+from vcod.progress import Progress, silent, with_progress
 
 NOT_RECORDED = "not recorded"
 MATCHED_FRAMES = 12
@@ -114,7 +114,9 @@ def measure(dataset: Dataset, progress: Progress = silent) -> Statistics:
     for clip, frames in zip(dataset.clips, annotated, strict=True):
         step = 1 if clip.stills else -(-len(frames) // MATCHED_FRAMES)
         jobs += [(frame, index % step == 0) for index, frame in enumerate(frames)]
-    measures = in_parallel(lambda job: _measure_frame(*job), jobs, "Measuring", progress)
+    measures = with_progress(
+        parallel_map(lambda job: _measure_frame(*job), jobs), "Measuring", len(jobs), progress
+    )
     clips = zip(dataset.clips, annotated, strict=True)
     return Statistics(
         dataset, [ClipStatistics(clip, [next(measures) for _ in frames]) for clip, frames in clips]

@@ -1,1 +1,1 @@
-"""From frames to probability maps, objects and events."""
+"""From frames to objects. Start at `detector`."""

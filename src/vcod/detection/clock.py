@@ -4,6 +4,7 @@ from vcod.media.frame import Frame
 
 # Images have no times, so they are taken to follow each other at the paper's rate.
 IMAGES_PER_SECOND = 6
+_LONGEST_GAP_SECONDS = 1
 
 
 class Clock:
@@ -21,3 +22,8 @@ class Clock:
 def seconds_between(earlier_seconds: float, later_seconds: float) -> float:
     """Rounded, so that a limit of whole frames does not depend on floating point or a container's ticks."""
     return round(later_seconds - earlier_seconds, 2)
+
+
+def has_left(last_seen_seconds: float, now_seconds: float) -> bool:
+    """Whether an object that is missing now has been away for more than a short gap."""
+    return seconds_between(last_seen_seconds, now_seconds) > _LONGEST_GAP_SECONDS

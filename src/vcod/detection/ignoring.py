@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from vcod.arrays import Pixels
-from vcod.detection.observation import Observation
-from vcod.detection.regions import ABSENT_LOGIT
+from vcod.detection.frame_output import FrameOutput
+from vcod.detection.postprocess.regions import ABSENT_LOGIT
 from vcod.masks.boxes import Box
 from vcod.media.frame import Frame
 
@@ -48,16 +48,16 @@ class IgnoredRegions:
             pixels[box.window] = patch
         return pixels
 
-    def cleared(self, observation: Observation) -> Observation:
+    def cleared(self, output: FrameOutput) -> FrameOutput:
         """Without whatever the network and optical flow made of the paint."""
         if not self.boxes:
-            return observation
+            return output
         shape, logits, cues = (
-            observation.frame.pixels.shape,
-            observation.logits.copy(),
-            observation.cues.copy(),
+            output.frame.pixels.shape,
+            output.logits.copy(),
+            output.cues.copy(),
         )
         for box in self.boxes:
             logits[box.rescaled(shape, logits.shape).window] = ABSENT_LOGIT
             cues[box.rescaled(shape, cues.shape).window] = 0
-        return replace(observation, logits=logits, cues=cues)
+        return replace(output, logits=logits, cues=cues)

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from vcod.detection.findings import Findings
-from vcod.detection.objects import Blob
+from vcod.detection.detections import FrameDetections
+from vcod.detection.postprocess.blobs import Blob
 from vcod.masks.rle import decode_rle, encode_rle
 
 
@@ -38,8 +38,8 @@ class FrameRecord(BaseModel):
     objects: list[ObjectRecord]
 
     @classmethod
-    def of(cls, findings: Findings) -> "FrameRecord":
-        frame = findings.frame
+    def of(cls, detections: FrameDetections) -> "FrameRecord":
+        frame = detections.frame
         height, width = frame.pixels.shape[:2]
         objects = [
             ObjectRecord.model_validate(
@@ -50,7 +50,7 @@ class FrameRecord(BaseModel):
                     "rle": encode_rle(blob.mask((height, width))),
                 }
             )
-            for object_id, blob in findings.objects.items()
+            for object_id, blob in detections.blobs.items()
         ]
         return cls(
             frame=frame.name,
@@ -58,7 +58,7 @@ class FrameRecord(BaseModel):
             time_seconds=None if frame.time_seconds is None else round(frame.time_seconds, 6),
             width=width,
             height=height,
-            starts_scene=findings.starts_scene,
+            starts_scene=detections.starts_scene,
             objects=objects,
         )
 

@@ -10,7 +10,7 @@ from vcod.detection.clock import Clock, seconds_between
 from vcod.media.frame import Frame
 
 # It bounds how long a change too faint to notice can go unexamined.
-_LONGEST_RUN_SECONDS = 5
+_LONGEST_SPAN_SECONDS = 5
 # Frames are compared at about the network's size, over patches smaller than the smallest object it reports.
 _SIDE_PIXELS, _PATCH_PIXELS = 448, 5
 # In levels of 255: a patch has changed if it stands out from the noise, and past the most in any case.
@@ -18,7 +18,7 @@ _LEAST_CHANGE, _NOISE_FACTOR, _MOST_CHANGE = 3, 3, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Run(Frame):
+class StaticSpan(Frame):
     """A frame that is to be examined, and those after it that look the same."""
 
     repeats: tuple[Frame, ...] = ()
@@ -30,14 +30,14 @@ class Run(Frame):
 
 
 def times_of(frame: Frame, clock: Clock) -> list[float]:
-    """Tick for a frame, and for its repeats if it is a run."""
-    return [clock.tick(one) for one in (frame, *(frame.repeats if isinstance(frame, Run) else ()))]
+    """Tick for a frame, and for its repeats if it is a span."""
+    return [clock.tick(one) for one in (frame, *(frame.repeats if isinstance(frame, StaticSpan) else ()))]
 
 
-def runs_of(frames: Iterable[Frame], after: Frame | None = None) -> Iterator[Run]:
-    """Group a clip's frames. To go on with a clip, give its last run as `after`.
+def static_spans(frames: Iterable[Frame], after: Frame | None = None) -> Iterator[StaticSpan]:
+    """Group a clip's frames. To go on with a clip, give its last span as `after`.
 
-    Frames are compared with the start of their run, so that a slow change adds up until it shows.
+    Frames are compared with the start of their span, so that a slow change adds up until it shows.
     """
     first, repeats, is_at_rest = None, list[Frame](), False
     reference = _small(after) if after else None
@@ -50,15 +50,15 @@ def runs_of(frames: Iterable[Frame], after: Frame | None = None) -> Iterator[Run
             first
             and is_same
             and is_at_rest
-            and seconds_between(start_seconds, seconds) < _LONGEST_RUN_SECONDS
+            and seconds_between(start_seconds, seconds) < _LONGEST_SPAN_SECONDS
         ):
             repeats.append(replace(frame, pixels=first.pixels, covered=first.covered))
             continue
         if first:
-            yield Run(**vars(first), repeats=tuple(repeats))
+            yield StaticSpan(**vars(first), repeats=tuple(repeats))
         first, repeats, reference, is_at_rest, start_seconds = frame, [], small, is_same, seconds
     if first:
-        yield Run(**vars(first), repeats=tuple(repeats))
+        yield StaticSpan(**vars(first), repeats=tuple(repeats))
 
 
 def _small(frame: Frame) -> Pixels:

@@ -1,11 +1,13 @@
 """Scoring arrays as they come, such as in a training loop."""
 
 from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
 from vcod.errors import VcodError
 from vcod.evaluation.frame import FrameScores, MaskScorer, as_mask, as_prediction, as_probability
+from vcod.evaluation.measures import Measure
 from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.sheet import ScoreSheet, group
 
@@ -13,9 +15,9 @@ from vcod.evaluation.sheet import ScoreSheet, group
 class Accumulator:
     """Gives the numbers that `vcod eval` would give for the same frames saved as PNGs. It keeps no pixels."""
 
-    def __init__(self, protocol: str | Protocol = "strict") -> None:
-        self.protocol = get_protocol(protocol)
-        self._sheet = ScoreSheet(self.protocol.averaging)
+    def __init__(self, protocol: str | Protocol = "strict", measures: Sequence[Measure] = ()) -> None:
+        self.protocol = get_protocol(protocol, measures)
+        self._sheet = ScoreSheet(self.protocol)
         self._has_greys = False
         self._seen: Counter[tuple[str, int | None]] = Counter()
         self._maybe_last: defaultdict[tuple[str, int | None], deque[FrameScores]] = defaultdict(deque)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcod.evaluation.measures import MEASURES
 from vcod.evaluation.sheet import Totals
 
 RESAMPLES = 2000
@@ -32,4 +31,4 @@ def intervals(totals: Totals) -> dict[str, Interval]:
         counts = times_drawn @ totals.counts[:, columns]
         means.append(times_drawn @ totals.sums[:, columns] / np.where(counts > 0, counts, np.nan))
     bounds = np.nanpercentile(np.concatenate(means), (2.5, 97.5), axis=0).T.tolist()
-    return {MEASURES[column]: Interval(*pair) for column, pair in zip(columns, bounds, strict=True)}
+    return {totals.measures[column]: Interval(*pair) for column, pair in zip(columns, bounds, strict=True)}

@@ -1,5 +1,6 @@
 """Every measure of one frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,7 @@ from vcod.arrays import Mask, Probability
 from vcod.errors import VcodError
 from vcod.evaluation.boundary import boundary_f
 from vcod.evaluation.histograms import Doubles, Histograms, level_scale, level_values
+from vcod.evaluation.measures import Measure
 from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.structure import s_measure
 from vcod.evaluation.thresholds import Confusion
@@ -35,7 +37,10 @@ class FrameScores:
 
 
 def score_frame(
-    prediction: ArrayLike, truth: ArrayLike, protocol: str | Protocol = "strict"
+    prediction: ArrayLike,
+    truth: ArrayLike,
+    protocol: str | Protocol = "strict",
+    measures: Sequence[Measure] = (),
 ) -> dict[str, float]:
     """Score one frame, giving `s_measure`, `weighted_f`, `mae`, `mean_dice`, `mean_iou`, `iou` and more.
 
@@ -44,8 +49,9 @@ def score_frame(
             uint8, where 255 stands for 1; or booleans or 0/1. It is resized to the truth if need be.
         truth: (height, width). Booleans, 0/1, 0/255, or object numbers in which 255 is void.
         protocol: Decides the stretching, the resizing and the score of an empty frame.
+        measures: Your own, to add.
     """
-    return MaskScorer(as_mask(truth), get_protocol(protocol))(as_prediction(prediction)).values
+    return MaskScorer(as_mask(truth), get_protocol(protocol, measures))(as_prediction(prediction)).values
 
 
 class MaskScorer:
@@ -79,6 +85,9 @@ class MaskScorer:
             region = float(confusion.iou(both_empty=1)[-1])
             outline = boundary_f(hard_mask(prediction, prediction.shape, protocol), truth.mask)
             values |= {"j_and_f": (region + outline) / 2, "j": region, "boundary_f": outline}
+        for measure in protocol.measures:
+            scale = level_scale(int(prediction.min()), int(prediction.max()), stretch=protocol.stretch)
+            values[measure.name] = measure.of(level_values(scale).astype(np.float32)[prediction], truth.mask)
         if not truth.area:
             return FrameScores(values | {"false_alarm_rate": float(confusion.predicted[-1] > 0)}, 0.0)
         curves = np.array([confusion.precision(), confusion.recall(), dice, alignment])[:, :-1]

@@ -1,9 +1,11 @@
 """The settings in which published harnesses differ."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from vcod.errors import VcodError
+from vcod.evaluation.measures import LOWER_IS_BETTER, MEASURES, Measure
 
 Averaging: TypeAlias = Literal["clips", "frames", "objects"]
 
@@ -25,6 +27,16 @@ class Protocol:
     """On a frame with no object, predicting nothing scores 1 in Dice, IoU and weighted F, not 0."""
     boundaries: bool = False
     """J&F is measured too."""
+    measures: tuple[Measure, ...] = ()
+    """The user's own."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The keys of all measures, in the order of every table."""
+        return *MEASURES, *(measure.name for measure in self.measures)
+
+    def is_lower_better(self, key: str) -> bool:
+        return key in LOWER_IS_BETTER or any(one.name == key and one.lower_is_better for one in self.measures)
 
     def describe(self) -> str:
         """The name and settings in one line, for a table's caption."""
@@ -55,9 +67,11 @@ PROTOCOLS = {
 }
 
 
-def get_protocol(protocol: str | Protocol) -> Protocol:
-    if isinstance(protocol, Protocol):
-        return protocol
-    if protocol not in PROTOCOLS:
+def get_protocol(protocol: str | Protocol, measures: Sequence[Measure] = ()) -> Protocol:
+    """By its name, with any further measures."""
+    if not isinstance(protocol, Protocol) and protocol not in PROTOCOLS:
         raise VcodError(f"there is no protocol {protocol!r}: choose from {', '.join(PROTOCOLS)}")
-    return PROTOCOLS[protocol]
+    if not isinstance(measures, Sequence) or not all(isinstance(one, Measure) for one in measures):
+        raise VcodError(f"measures is a list of vcod.Measure(name, function), not {measures!r:.80}")
+    rules = protocol if isinstance(protocol, Protocol) else PROTOCOLS[protocol]
+    return replace(rules, measures=(*rules.measures, *measures))

@@ -70,7 +70,7 @@ class Evaluation:
     ) -> "Evaluation":
         def totals(method: str, indices: Sequence[int] | None = None) -> Totals:
             of_runs = [sheet.totals(indices, by_frame=selection.is_stills) for sheet in sheets[method]]
-            return Totals(np.mean([each.sums for each in of_runs], axis=0), of_runs[0].counts)
+            return replace(of_runs[0], sums=np.mean([each.sums for each in of_runs], axis=0))
 
         first = next(iter(runs))
         baseline = totals(first)
@@ -78,7 +78,7 @@ class Evaluation:
         methods = {}
         for method in runs:
             own = totals(method)
-            gain = Totals(own.sums - baseline.sums, own.counts)
+            gain = replace(own, sums=own.sums - baseline.sums)
             methods[method] = MethodResult(
                 overall=own.mean(),
                 interval=intervals(own),

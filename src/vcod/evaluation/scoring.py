@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from vcod.concurrency import parallel_map
 from vcod.datasets.model import Sample
-from vcod.datasets.workers import in_order, with_progress
 from vcod.evaluation.boxes import score_boxes
 from vcod.evaluation.frame import FrameScores, MaskScorer
 from vcod.evaluation.predictions import Run
@@ -14,7 +14,7 @@ from vcod.evaluation.selection import Selection
 from vcod.evaluation.sheet import ScoreSheet
 from vcod.masks import object_ids
 from vcod.media.images import image_size
-from vcod.progress import Progress, silent
+from vcod.progress import Progress, silent, with_progress
 
 _log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _Scores: TypeAlias = dict[int | None, list[FrameScores]]
 """By object, one for each run."""
 
 
-class _Job(NamedTuple):
+class _FrameToScore(NamedTuple):
     clip: str
     position: int
     sample: Sample
@@ -34,8 +34,8 @@ def score_runs(
     selection: Selection, runs: Sequence[Run], protocol: Protocol, progress: Progress = silent
 ) -> list[ScoreSheet]:
     """A sheet for each run, all with the same rows."""
-    sheets = [ScoreSheet(protocol.averaging) for _ in runs]
-    scored = in_order(lambda job: (job, _score(job, runs, protocol)), _jobs(selection, runs, protocol))
+    sheets = [ScoreSheet(protocol) for _ in runs]
+    scored = parallel_map(lambda job: (job, _score(job, runs, protocol)), _jobs(selection, runs, protocol))
     for job, scores in with_progress(scored, "Scoring", selection.frame_count, progress):
         for object_id, of_runs in scores.items():
             for sheet, frame_scores in zip(sheets, of_runs, strict=True):
@@ -45,11 +45,11 @@ def score_runs(
     return sheets
 
 
-def _jobs(selection: Selection, runs: Sequence[Run], protocol: Protocol) -> Iterator[_Job]:
+def _jobs(selection: Selection, runs: Sequence[Run], protocol: Protocol) -> Iterator[_FrameToScore]:
     for clip in selection.clips:
         ids: Sequence[int | None] = [None]
         if protocol.averaging == "objects" and not clip.stills:
-            shown = in_order(lambda frame: object_ids(frame.read_instances()), clip.labelled_frames)
+            shown = parallel_map(lambda frame: object_ids(frame.read_instances()), clip.labelled_frames)
             present = {object_id for of_frame in shown for object_id in of_frame}
             if len(present) > 1:
                 if plain := next((run for run in runs if not run.holds_ids(clip.name)), None):
@@ -57,10 +57,10 @@ def _jobs(selection: Selection, runs: Sequence[Run], protocol: Protocol) -> Iter
                 else:
                     ids = sorted(present)
         for position, sample in enumerate(selection.frames[clip.name]):
-            yield _Job(clip.name, position, sample, ids)
+            yield _FrameToScore(clip.name, position, sample, ids)
 
 
-def _score(job: _Job, runs: Sequence[Run], protocol: Protocol) -> _Scores:
+def _score(job: _FrameToScore, runs: Sequence[Run], protocol: Protocol) -> _Scores:
     sample = job.sample
     predictions = [run.read(run.files[job.clip][job.position]) for run in runs]
     if not sample.labelled:

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from vcod.evaluation.frame import FrameScores
 from vcod.evaluation.histograms import Doubles
 from vcod.evaluation.measures import MEASURES
-from vcod.evaluation.protocols import Averaging
+from vcod.evaluation.protocols import Protocol
 
 
 class Row(NamedTuple):
@@ -29,16 +29,17 @@ class Totals:
 
     sums: Doubles
     counts: Doubles
+    measures: Sequence[str] = MEASURES
 
     def mean(self) -> dict[str, float]:
         """The measures that apply to at least one frame."""
-        columns = zip(MEASURES, self.sums.sum(axis=0), self.counts.sum(axis=0), strict=True)
+        columns = zip(self.measures, self.sums.sum(axis=0), self.counts.sum(axis=0), strict=True)
         return {measure: float(total / count) for measure, total, count in columns if count}
 
 
 class ScoreSheet:
-    def __init__(self, averaging: Averaging) -> None:
-        self.averaging = averaging
+    def __init__(self, protocol: Protocol) -> None:
+        self.averaging, self.measures = protocol.averaging, protocol.columns
         self.rows: list[Row] = []
         self._values = array("d")
         self._curve_sums: dict[Hashable, Doubles] = {}
@@ -46,7 +47,7 @@ class ScoreSheet:
 
     def add(self, clip: str, frame: str, scores: FrameScores, object_id: int | None = None) -> None:
         self.rows.append(Row(clip, frame, object_id, scores.object_share))
-        self._values.extend(scores.values.get(measure, np.nan) for measure in MEASURES)
+        self._values.extend(scores.values.get(measure, np.nan) for measure in self.measures)
         if scores.curves is not None:
             unit = None if self.averaging == "frames" else (clip, object_id)
             self._curve_sums[unit] = self._curve_sums.get(unit, 0) + scores.curves
@@ -54,7 +55,7 @@ class ScoreSheet:
 
     def values(self, indices: Sequence[int] | slice = slice(None)) -> Doubles:
         """(rows, measures), with NaN where a measure does not apply."""
-        return np.frombuffer(self._values).reshape(-1, len(MEASURES))[indices].copy()
+        return np.frombuffer(self._values).reshape(-1, len(self.measures))[indices].copy()
 
     def curves(self) -> Doubles | None:
         """The mean of `FrameScores.curves`, if any frame had them."""
@@ -71,7 +72,7 @@ class ScoreSheet:
             totals = _add_up(values, units)
             values = totals.sums / np.where(totals.counts > 0, totals.counts, np.nan)
             clips = [clip for clip, _ in dict.fromkeys(units)]
-        return _add_up(values, clips)
+        return replace(_add_up(values, clips), measures=self.measures)
 
 
 def group(keys: Iterable[str]) -> dict[str, list[int]]:
@@ -84,7 +85,7 @@ def group(keys: Iterable[str]) -> dict[str, list[int]]:
 
 def _add_up(values: Doubles, keys: Sequence[Hashable]) -> Totals:
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
-    sums, counts = np.zeros((2, len(numbers), len(MEASURES)))
+    sums, counts = np.zeros((2, len(numbers), values.shape[1]))
     targets = np.array([numbers[key] for key in keys], np.intp)
     np.add.at(sums, targets, np.nan_to_num(values))
     np.add.at(counts, targets, ~np.isnan(values))

@@ -81,6 +81,14 @@ def read_preview(path: Path, side_pixels: int) -> Pixels:
     return _read(path, None, (side_pixels, side_pixels))
 
 
+def shown_pixels(image: Image.Image) -> Pixels:
+    """As `read_image`, for an image that is open already."""
+    if image.mode.startswith(("I", "F")):
+        values = np.asarray(upright(image))
+        return to_8_bits(values, levels_of([values]) or Levels(0, 1))
+    return np.array(_to_rgb(upright(image)))
+
+
 def read_deep_values(path: Path) -> NDArray[Any] | None:
     """The stored values of an image of more than 8 bits, upright. Others are not decoded, and give None."""
     with open_image(path) as image:
@@ -176,9 +184,9 @@ def _read(path: Path, levels: Levels | None, least_size: tuple[int, int] | None)
             image.load()
         except OSError:
             if image.format in ("JPEG", "MPO") and (whole := _unterminated_jpeg(path)):
-                return np.array(_to_rgb(upright(whole)))
+                return shown_pixels(whole)
             raise
-        return np.array(_to_rgb(upright(image)))
+        return shown_pixels(image)
 
 
 def _deep_values(image: Image.Image, path: Path) -> NDArray[Any] | None:

@@ -1,5 +1,8 @@
 """The largest picture or mask that is read, checked against headers before anything is decoded."""
 
+from collections.abc import Sequence
+from numbers import Integral
+
 from vcod.errors import VcodError
 
 MAX_SIDE_PIXELS = 16384
@@ -22,3 +25,12 @@ def check_stated_size(height: int, width: int, origin: object) -> None:
     if min(height, width) < 1:
         raise VcodError(f"{origin}: {width}×{height} pixels is not a size")
     check_size(height, width, origin)
+
+
+def checked_size(size: int | Sequence[int]) -> tuple[int, int]:
+    """(height, width), from a user's side or pair of sides."""
+    sides = tuple(size) if isinstance(size, Sequence) else (size, size)
+    if len(sides) != 2 or not all(isinstance(side, Integral) for side in sides):
+        raise VcodError(f"a size is a number of pixels, or (height, width), not {size!r}")
+    check_stated_size(sides[0], sides[1], "the size")
+    return int(sides[0]), int(sides[1])

@@ -1,14 +1,16 @@
 """The few numbers that tell one OSCNet from another."""
 
-from typing import Literal
-
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
+
+PRESENCE_GAIN = 3
+"""No pixel's logit exceeds this times its frame's. Presence then dims a mask only when it is nearly even."""
 
 
 class Architecture(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    encoder: Literal["dinov2", "pvt_v2"]
+    encoder: str
+    """Its name in `vcod.models.encoders.registry`."""
     backbone: str
     """A Hugging Face model name, or a folder."""
     decoder_width: PositiveInt
@@ -19,10 +21,10 @@ class Architecture(BaseModel):
     stride: PositiveInt
     """Each side of the network's input is a multiple of this."""
     taps: tuple[PositiveInt, ...] = ()
-    """DINOv2: the blocks that give the first three levels. Later blocks are asymmetric."""
+    """For a plain ViT: the blocks that give the first three levels. Later blocks are asymmetric."""
     adapter_rank: NonNegativeInt = 0
     detail_stem: bool = False
-    """DINOv2: whether the decoder also sees fine edges and camera-compensated motion."""
+    """For a plain ViT: whether the decoder also sees fine edges and camera-compensated motion."""
 
     def input_size(self, height: int, width: int, *, still: bool = False) -> tuple[int, int]:
         """The (height, width) at which the network sees a frame."""
@@ -31,27 +33,7 @@ class Architecture(BaseModel):
         cells = (self.still_side if still else self.side) / self.stride
         return round(cells / aspect**0.5) * self.stride, round(cells * aspect**0.5) * self.stride
 
-
-_SMALL = Architecture(
-    encoder="dinov2",
-    backbone="facebook/dinov2-small",
-    decoder_width=128,
-    side=448,
-    still_side=616,
-    stride=14,
-    taps=(3, 8, 10),
-    adapter_rank=32,
-    detail_stem=True,
-)
-PRESETS = {
-    "small": _SMALL,
-    "base": _SMALL.model_copy(update={"backbone": "facebook/dinov2-base", "adapter_rank": 8}),
-    "paper": Architecture(
-        encoder="pvt_v2",
-        backbone="OpenGVLab/pvt_v2_b2",
-        decoder_width=128,
-        side=512,
-        still_side=512,
-        stride=32,
-    ),
-}
+    @property
+    def cue_patch_size(self) -> int:
+        """The pixels that make a patch of the motion cues. Without a stem, cues only serve to find cuts."""
+        return self.stride if self.detail_stem else 14

@@ -9,11 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
+from vcod.detection.drawing import contact_sheet
 from vcod.detection.records import FrameRecord, read_records
 from vcod.errors import VcodError
 from vcod.files import absolute
+from vcod.media.images import read_image
 from vcod.pipeline.inputs.found import Failure, Inputs, Skipped
-from vcod.pipeline.jobs import ClipError, Job, Work
+from vcod.pipeline.jobs import ClipError, ClipJob, Work
 from vcod.pipeline.results.folder import ResultsFolder
 from vcod.progress import Progress
 from vcod.reports.detect import PAGE
@@ -21,8 +23,10 @@ from vcod.reports.detect_files import ClipFiles, ClipSummary
 
 logger = logging.getLogger(__name__)
 
+_CLIPS_SHOWN = 9
+
 Outcome: TypeAlias = ClipSummary | Failure
-Runner: TypeAlias = Callable[[Sequence[Job]], Iterable[tuple[Job, Outcome]]]
+Runner: TypeAlias = Callable[[Sequence[ClipJob]], Iterable[tuple[ClipJob, Outcome]]]
 """Does jobs, in any order."""
 
 
@@ -44,6 +48,12 @@ class Results:
     def is_complete(self) -> bool:
         """Whether every input was read to its end without loss."""
         return not self.failures and not any(clip.losses for clip in self.clips)
+
+    def _repr_png_(self) -> bytes | None:
+        """In a notebook: the best frames of the clips with the most events."""
+        busiest = sorted(self.clips, key=lambda clip: -len(clip.events))[:_CLIPS_SHOWN]
+        posters = [(read_image(ClipFiles(self.out, clip.name).poster), clip.name) for clip in busiest]
+        return contact_sheet(posters) if posters else None
 
     def records(self, clip: ClipSummary) -> Iterator[FrameRecord]:
         """A clip's objects, frame by frame."""
@@ -96,7 +106,7 @@ def _explaining_full_disk(out: Path) -> Iterator[None]:
         ) from error
 
 
-def attempt(work: Callable[[], ClipSummary], job: Job) -> Outcome:
+def attempt(work: Callable[[], ClipSummary], job: ClipJob) -> Outcome:
     """The errors of the models or the disk would meet every clip, so only they end the batch."""
     try:
         return work()
@@ -110,10 +120,10 @@ def attempt(work: Callable[[], ClipSummary], job: Job) -> Outcome:
         return Failure(job.source.path, f"{job.source.path or job.source.name}: vcod failed on it ({cause})")
 
 
-def in_turn(process: Callable[[Job, Progress], ClipSummary], progress: Progress) -> Runner:
+def in_turn(process: Callable[[ClipJob, Progress], ClipSummary], progress: Progress) -> Runner:
     """Does the jobs one after another, in this process."""
 
-    def run(jobs: Sequence[Job]) -> Iterator[tuple[Job, Outcome]]:
+    def run(jobs: Sequence[ClipJob]) -> Iterator[tuple[ClipJob, Outcome]]:
         for place, job in enumerate(jobs, 1):
             suffix = f" ({place} of {len(jobs)})" * (len(jobs) > 1)
 

@@ -1,7 +1,7 @@
 """Writes one clip's results as its frames arrive, for any command that finds objects."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,17 +12,17 @@ from PIL import Image
 
 from vcod.arrays import Pixels
 from vcod.detection.clock import IMAGES_PER_SECOND
-from vcod.detection.events import Event, EventFinder
-from vcod.detection.findings import Findings
+from vcod.detection.detections import FrameDetections
+from vcod.detection.drawing import close_up
+from vcod.detection.postprocess.events import Event, EventFinder
 from vcod.detection.records import FrameRecord
 from vcod.files import absolute, replacing
-from vcod.masks.png import write_probability
+from vcod.masks.png import write_instances, write_probability
 from vcod.media.pieces import Pieces
 from vcod.media.source import Source
-from vcod.pipeline.jobs import Job
+from vcod.pipeline.jobs import ClipJob
 from vcod.pipeline.results.clip_folder import ClipFolder, has_frames
 from vcod.reports.detect_files import ClipSummary
-from vcod.reports.overlay import close_up, draw
 
 _OVERLAY_SIDE_PIXELS = 1280
 _POSTER_SIDE_PIXELS = 720
@@ -36,18 +36,18 @@ class ClipWriter:
 
     Args:
         events_only: Leave out the PNGs and the overlay.
-        write_png: Saves the images given to `add`, such as `write_instances` for indexed ids.
+        with_ids: The PNGs hold the objects' ids, and not the probability.
     """
 
     def __init__(
         self,
         folder: ClipFolder,
-        job: Job,
+        job: ClipJob,
         *,
         events_only: bool = False,
-        write_png: Callable[[Path, NDArray[np.uint8]], None] = write_probability,
+        with_ids: bool = False,
     ) -> None:
-        self._folder, self._source, self._write_png = folder, job.source, write_png
+        self._folder, self._source, self._with_ids = folder, job.source, with_ids
         self._streams = False
         """Each PNG comes into view as it is made."""
         self._events, self._overlay = EventFinder(), Pieces(IMAGES_PER_SECOND)
@@ -90,51 +90,59 @@ class ClipWriter:
         self.summary.save(files.staged.summary)
         self._folder.commit()
 
-    def add(self, findings: Findings, image: NDArray[np.uint8]) -> None:
-        """Write the next frame. `image` is its PNG's content."""
+    def add(self, detections: FrameDetections) -> None:
+        """Write the next frame."""
         files = self._folder.files
         if self.summary.frames == 0:
-            self._begin(findings)
+            self._begin(detections)
         if self.summary.has_overlay:
-            self._save_png(findings.frame.name, image)
-            self._overlay.write(files.work, draw(findings, _OVERLAY_SIDE_PIXELS), findings.clock_seconds)
+            self._save_png(detections)
+            self._overlay.write(files.work, detections.draw(_OVERLAY_SIDE_PIXELS), detections.clock_seconds)
         with files.unfinished_records.open("ab") as records:
-            self._records_bytes += records.write(FrameRecord.of(findings).model_dump_json().encode() + b"\n")
-        for event, best in self._events.add(findings):
+            self._records_bytes += records.write(
+                FrameRecord.of(detections).model_dump_json().encode() + b"\n"
+            )
+        for event, best in self._events.add(detections):
             self._note_event(event, best)
         self.summary.frames += 1
-        self.summary.clock_seconds = findings.clock_seconds
+        self.summary.clock_seconds = detections.clock_seconds
 
     def pause(self) -> None:
         """The overlay's bytes depend on where this is called, so every attempt must call it alike."""
         self._overlay.end_piece()
         self._last_png = None
 
-    def _begin(self, first: Findings) -> None:
+    def _begin(self, first: FrameDetections) -> None:
         self.summary.captured = self._source.capture_time(first.frame.number, first.frame.time_seconds)
         self._streams = self._folder.begin(self.summary)
-        _save_jpeg(self._folder.files.staged.poster, draw(first, _POSTER_SIDE_PIXELS))
+        _save_jpeg(self._folder.files.staged.poster, first.draw(_POSTER_SIDE_PIXELS))
 
-    def _save_png(self, frame_name: str, image: NDArray[np.uint8]) -> None:
+    def _save_png(self, detections: FrameDetections) -> None:
+        frame_name, image = detections.frame.name, detections.levels
         path = self._folder.files.staged.mask(frame_name)
-        if self._last_png and self._last_png[0] is image:
+        if self._with_ids:
+            write_instances(path, detections.ids.astype(np.uint8))
+        elif self._last_png and self._last_png[0] is image:
             path.write_bytes(self._last_png[1])
         else:
-            self._write_png(path, image)
+            write_probability(path, image)
             self._last_png = image, path.read_bytes()
         if self._streams:
             self._folder.publish(frame_name)
 
-    def _note_event(self, event: Event, best: Findings) -> None:
+    def _note_event(self, event: Event, best: FrameDetections) -> None:
         staged = self._folder.files.staged
         thumbnail = staged.thumbnail(len(self.summary.events))
         if self.summary.stills:
-            _save_jpeg(thumbnail, draw(best, _POSTER_SIDE_PIXELS))
+            _save_jpeg(thumbnail, best.draw(_POSTER_SIDE_PIXELS))
         else:
-            _save_jpeg(thumbnail, close_up(best, event.object_id, _CLOSE_UP_SIZE))
+            _save_jpeg(
+                thumbnail,
+                close_up(best.frame.pixels, event.object_id, best.blobs[event.object_id], _CLOSE_UP_SIZE),
+            )
             if event.confidence > self._best_confidence:
                 self._best_confidence = event.confidence
-                _save_jpeg(staged.poster, draw(best, _POSTER_SIDE_PIXELS))
+                _save_jpeg(staged.poster, best.draw(_POSTER_SIDE_PIXELS))
         captured = self._source.capture_time(event.start.number, event.start.time_seconds)
         self.summary.events.append(replace(event, captured=captured))
 

@@ -13,7 +13,7 @@ from vcod.pipeline.results.content import Content, content_of
 from vcod.pipeline.results.ledger import Command
 
 RESULTS_VERSION = 2
-"""Raise it when equal footage, options and weights give other results, or a bookmark holds other state."""
+"""Raise it when equal footage, options and weights give other results, or resume states change."""
 
 
 class ClipError(VcodError):
@@ -44,13 +44,13 @@ class Work:
     settings_in_version_1: object
     """The same, as a results folder of version 1 knew them."""
     manner: object = None
-    """What else must be equal for one run to go on from another's bookmark."""
+    """What else must be equal for one run to go on from another's resume state."""
     secret: bytes = field(default_factory=lambda: _secret() + release().encode(), repr=False)
     """This user's. A cluster's workers get it with the job."""
 
 
 @dataclass(frozen=True)
-class Job:
+class ClipJob:
     source: Source
     content: Content
     work: Work
@@ -63,7 +63,7 @@ class Job:
 
     @property
     def key(self) -> bytes:
-        """Signs its bookmarks."""
+        """Signs its resume states."""
         return hmac.digest(self.work.secret, ascii((self.name, self.work.manner)).encode(), "sha256")
 
     def check_footage(self) -> None:

@@ -4,26 +4,24 @@ from vcod.project.database import is_project
 from vcod.project.errors import ConflictError, NotFoundError, SaveError
 from vcod.project.history import Undone
 from vcod.project.records import (
-    Clip,
     ClipProgress,
     ClipState,
     Direction,
-    Frame,
     Label,
     Origin,
     PersonProgress,
     Review,
+    StoredClip,
+    StoredFrame,
     Trace,
 )
 from vcod.project.store import Project
 
 __all__ = [
-    "Clip",
     "ClipProgress",
     "ClipState",
     "ConflictError",
     "Direction",
-    "Frame",
     "Label",
     "NotFoundError",
     "Origin",
@@ -31,6 +29,8 @@ __all__ = [
     "Project",
     "Review",
     "SaveError",
+    "StoredClip",
+    "StoredFrame",
     "Trace",
     "Undone",
     "is_project",

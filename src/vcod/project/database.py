@@ -130,7 +130,7 @@ class Database:
                 for statement in step.split(";"):
                     connection.execute(statement)
             connection.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {len(schema.MIGRATIONS)}")
+            connection.execute(f"PRAGMA user_version = {max(schema.MIGRATIONS)}")
 
     def _missing_steps(self, connection: sqlite3.Connection) -> list[str]:
         version, application, tables = connection.execute(
@@ -139,9 +139,11 @@ class Database:
         ).fetchone()
         if tables and application != schema.APPLICATION_ID:
             raise VcodError(f"{self.path} is another program's database")
-        if version > len(schema.MIGRATIONS):
+        if version > max(schema.MIGRATIONS):
             raise VcodError(
                 f"{self.path.parent} is a version {version} project, and this vcod reads up to version"
-                f" {len(schema.MIGRATIONS)}: upgrade vcod"
+                f" {max(schema.MIGRATIONS)}: upgrade vcod"
             )
-        return schema.MIGRATIONS[version:]
+        if 0 < version < min(schema.MIGRATIONS):
+            raise VcodError(f"{self.path.parent} is a version {version} project, which no release wrote")
+        return [step for number, step in schema.MIGRATIONS.items() if number > version]

@@ -8,15 +8,15 @@ from vcod.masks import Rle
 from vcod.media.listing import natural_key
 from vcod.project.errors import NotFoundError
 from vcod.project.records import (
-    Clip,
     ClipProgress,
     ClipState,
     Direction,
-    Frame,
     Label,
     Origin,
     PersonProgress,
     Review,
+    StoredClip,
+    StoredFrame,
     Trace,
 )
 
@@ -28,15 +28,15 @@ _ON_CHANGED_FRAMES = (
 )
 
 
-def clip(connection: Connection, clip_id: int) -> Clip:
+def clip(connection: Connection, clip_id: int) -> StoredClip:
     return _clip(_one(connection, "clip", clip_id))
 
 
-def frame(connection: Connection, frame_id: int) -> Frame:
+def frame(connection: Connection, frame_id: int) -> StoredFrame:
     return _frame(_one(connection, "frame", frame_id))
 
 
-def frames(connection: Connection, clip_id: int) -> tuple[Frame, ...]:
+def frames(connection: Connection, clip_id: int) -> tuple[StoredFrame, ...]:
     rows = connection.execute("SELECT * FROM frames WHERE clip_id = ? ORDER BY id", (clip_id,))
     return tuple(map(_frame, rows))
 
@@ -146,14 +146,16 @@ def _one(connection: Connection, kind: str, number: int) -> Row:
     return row
 
 
-def _clip(row: Row) -> Clip:
-    return Clip(row["id"], row["name"], bool(row["stills"]), json.loads(row["attributes"]), row["assignee"])
+def _clip(row: Row) -> StoredClip:
+    return StoredClip(
+        row["id"], row["name"], bool(row["stills"]), json.loads(row["attributes"]), row["assignee"]
+    )
 
 
-def _frame(row: Row) -> Frame:
-    fields = dict(zip(Frame.__match_args__, row, strict=False))
+def _frame(row: Row) -> StoredFrame:
+    fields = dict(zip(StoredFrame.__match_args__, row, strict=False))
     fields["excluded"] = bool(row["excluded"])
-    return Frame(**fields)
+    return StoredFrame(**fields)
 
 
 def _label(row: Row) -> Label:

@@ -35,7 +35,7 @@ class Direction(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Clip:
+class StoredClip:
     id: int
     name: str
     stills: bool
@@ -44,7 +44,7 @@ class Clip:
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class StoredFrame:
     id: int
     """Unique in the project. It outlives splitting and merging."""
     clip_id: int
@@ -116,8 +116,8 @@ class Trace:
 class ClipState:
     """A whole clip at one moment."""
 
-    clip: Clip
-    frames: tuple[Frame, ...]
+    clip: StoredClip
+    frames: tuple[StoredFrame, ...]
     """In order, with the excluded ones."""
     objects: Mapping[int, str | None]
     """Each object's category, by id from 1 to 254."""
@@ -132,14 +132,14 @@ class ClipState:
     frame_versions: tuple[int, ...]
     """For each frame, the `version` at which it, or a label or trace on it, last changed."""
 
-    def labels_on(self, frame: Frame) -> list[Label]:
+    def labels_on(self, frame: StoredFrame) -> list[Label]:
         return [label for number in self.objects if (label := self.labels.get((frame.id, number)))]
 
-    def is_labelled(self, frame: Frame) -> bool:
+    def is_labelled(self, frame: StoredFrame) -> bool:
         """Whether every object has a label there."""
         return 0 < len(self.labels_on(frame)) == len(self.objects)
 
-    def is_approved(self, frame: Frame) -> bool:
+    def is_approved(self, frame: StoredFrame) -> bool:
         labels = (self.labels.get((frame.id, number)) for number in self.objects)
         return bool(self.objects) and all(label and label.review == Review.APPROVED for label in labels)
 
@@ -148,7 +148,7 @@ class ClipState:
 class ClipProgress:
     """Counts of frames. Only `excluded` counts the excluded ones."""
 
-    clip: Clip
+    clip: StoredClip
     first_frame_id: int
     objects: int
     frames: int

@@ -2,7 +2,7 @@
 
 APPLICATION_ID = int.from_bytes(b"vcod")
 
-_VERSION_1 = """
+_VERSION_2 = """
 CREATE TABLE clips (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -82,11 +82,7 @@ CREATE TABLE edits (
 );
 CREATE INDEX edits_by_person ON edits (person, undone);
 CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL);
-INSERT INTO counters VALUES ('clips', 0), ('frames', 0), ('revisions', 0)
-"""
-
-# With these, an edit costs as much as the frames that it touches, however long their clip is.
-_VERSION_2 = """
+-- With these, an edit costs as much as the frames that it touches, however long their clip is.
 CREATE TABLE frame_tallies (
     frame_id INTEGER PRIMARY KEY,
     version INTEGER NOT NULL,
@@ -95,13 +91,11 @@ CREATE TABLE frame_tallies (
     approved INTEGER NOT NULL,
     sent_back INTEGER NOT NULL
 );
-INSERT INTO frame_tallies
-SELECT id, 1, count(object_id), total(is_keyframe), total(review = 'approved'), total(review = 'sent-back')
-FROM frames LEFT JOIN labels ON frame_id = id GROUP BY id
+INSERT INTO counters VALUES ('clips', 0), ('frames', 0), ('revisions', 0)
 """
 
-MIGRATIONS = [_VERSION_1, _VERSION_2]
-"""Entry n takes a database from version n to n + 1."""
+MIGRATIONS = {2: _VERSION_2}
+"""What makes each version of the one before. The first, 2, starts from an empty database."""
 
 KEYS = {
     "clips": ("id",),

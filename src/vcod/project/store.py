@@ -21,7 +21,7 @@ from vcod.project.clips import Clips
 from vcod.project.database import DATABASE, Database, is_project
 from vcod.project.history import History
 from vcod.project.labels import Labels
-from vcod.project.records import ClipProgress, ClipState, Frame, Label, PersonProgress, Trace
+from vcod.project.records import ClipProgress, ClipState, Label, PersonProgress, StoredFrame, Trace
 
 REMEMBERED_CLIPS = 8
 
@@ -83,7 +83,7 @@ class Project:
         with self._database.reading() as connection:
             return connection.execute("SELECT value FROM counters WHERE name = 'revisions'").fetchone()[0]
 
-    def frame(self, frame_id: int) -> Frame:
+    def frame(self, frame_id: int) -> StoredFrame:
         with self._database.reading() as connection:
             return reading.frame(connection, frame_id)
 
@@ -92,14 +92,14 @@ class Project:
         with self._database.reading() as connection:
             return reading.labels_on(connection, frame_id)
 
-    def path_of(self, frame: Frame) -> Path:
+    def path_of(self, frame: StoredFrame) -> Path:
         """The frame's image. A project from elsewhere cannot point outside its own frames."""
         path = self.folder / frame.file
         if not path.resolve().is_relative_to(self.folder.resolve() / FRAMES):
             raise VcodError(f"{self.folder}: frame {frame.file} is outside the project")
         return path
 
-    def pixels(self, frame: Frame) -> Pixels:
+    def pixels(self, frame: StoredFrame) -> Pixels:
         return read_image(self.path_of(frame))
 
     def has_source(self, key: str) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from vcod.detection.events import Event, Moment
+from vcod.detection.drawing import object_colour
+from vcod.detection.postprocess.events import Event, Moment
 from vcod.media.listing import natural_key
 from vcod.reports.detect_files import ClipFiles, ClipSummary
-from vcod.reports.overlay import object_colour
 from vcod.reports.pages import relative_url, write_page
 from vcod.reports.spreadsheet import write_csv
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from vcod.detection.events import Event
+from vcod.detection.postprocess.events import Event
 from vcod.errors import VcodError
 from vcod.files import replacing
 
@@ -79,8 +79,8 @@ class ClipFiles:
         return self.work / "records"
 
     @property
-    def bookmark(self) -> Path:
-        return self.work / "bookmark"
+    def resume_state(self) -> Path:
+        return self.work / "resume-state"
 
     def pngs(self) -> list[Path]:
         return list(self.masks.glob("*.[pP][nN][gG]"))

@@ -7,7 +7,6 @@ from math import isnan
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from vcod.evaluation.measures import MEASURES
 from vcod.evaluation.results import Estimate, Evaluation
 from vcod.files import replacing
 from vcod.reports.eval_tables import Cell, Table, brief_tables
@@ -49,7 +48,7 @@ def write_scores_csv(path: Path, evaluation: Evaluation) -> None:
 
 
 def write_frames_csv(path: Path, evaluation: Evaluation) -> None:
-    columns = [MEASURES.index(measure) for measure in evaluation.measures]
+    columns = [evaluation.protocol.columns.index(measure) for measure in evaluation.measures]
     rows = (
         [evaluation.protocol.name, name, run, *row, *(None if isnan(x) else x for x in values.tolist())]
         for name, method in evaluation.methods.items()

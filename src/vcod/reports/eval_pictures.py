@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from vcod.arrays import Mask, Pixels, Probability
 from vcod.evaluation.frame import as_probability, conform, hard_mask
-from vcod.evaluation.measures import MEASURES
 from vcod.evaluation.predictions import Run
 from vcod.evaluation.results import Evaluation, MethodResult
 from vcod.evaluation.sheet import Row, group
@@ -87,7 +86,9 @@ def grid_figure(evaluation: Evaluation) -> Figure:
 def worst_frames(evaluation: Evaluation, method: MethodResult) -> list[tuple[Row, float, Pixels]]:
     """The first run's lowest headline scores, tinted by kind of error. No one clip fills the list."""
     sheet, selection = method.sheets[0], evaluation.selection
-    columns = [MEASURES.index(measure) for measure in (evaluation.headline, "false_alarm_rate")]
+    columns = [
+        evaluation.protocol.columns.index(measure) for measure in (evaluation.headline, "false_alarm_rate")
+    ]
     scores, alarms = sheet.values()[:, columns].T
     if not evaluation.protocol.rewards_empty:  # Such frames score 0 even when nothing is predicted.
         scores[alarms == 0] = np.inf

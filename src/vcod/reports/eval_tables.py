@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from vcod.evaluation.bootstrap import Interval
-from vcod.evaluation.measures import LABELS, LOWER_IS_BETTER
+from vcod.evaluation.measures import LABELS
 from vcod.evaluation.results import Estimate, Evaluation
 from vcod.words import counted
 
@@ -51,7 +51,7 @@ def overall_table(evaluation: Evaluation) -> Table:
         title += f", {counted(selection.frame_count, 'frame')} in {counted(len(selection.clips), 'clip')}"
     if any(spreads.values()):
         title += "; ± is the standard deviation over runs"
-    rows = list(_compared(estimates, evaluation.measures, spreads))
+    rows = list(_compared(estimates, evaluation, spreads))
     return Table(title, ["Method", *_headings(evaluation)], [rows])
 
 
@@ -61,7 +61,7 @@ def attribute_tables(evaluation: Evaluation) -> dict[str, Table]:
         sections = []
         for term in groups:
             estimates = {name: method.by[attribute][term] for name, method in evaluation.methods.items()}
-            rows = enumerate(_compared(estimates, evaluation.measures, {}))
+            rows = enumerate(_compared(estimates, evaluation, {}))
             sections.append([[Cell("" if index else term), *row] for index, row in rows])
         header = [attribute.capitalize(), "Method", *_headings(evaluation)]
         tables[attribute] = Table(f"By {attribute}", header, sections, name_columns=2)
@@ -95,7 +95,7 @@ def _headline_table(evaluation: Evaluation) -> Table:
 
 
 def _compared(
-    estimates: Mapping[str, Estimate], measures: list[str], spreads: Mapping[str, Mapping[str, float]]
+    estimates: Mapping[str, Estimate], evaluation: Evaluation, spreads: Mapping[str, Mapping[str, float]]
 ) -> Iterator[list[Cell]]:
     """A row for each method. The best of each column is bold, as printed, unless all are level."""
 
@@ -104,12 +104,12 @@ def _compared(
         if measure not in estimate.mean:
             return Cell(_ABSENT)
         shown = {round(each.mean[measure], 3) for each in estimates.values()}
-        best = min(shown) if measure in LOWER_IS_BETTER else max(shown)
+        best = min(shown) if evaluation.protocol.is_lower_better(measure) else max(shown)
         value, spread = estimate.mean[measure], spreads.get(name, {}).get(measure)
         text = f"{value:.3f}" if spread is None else f"{value:.3f} ± {spread:.3f}"
         return Cell(text, len(shown) > 1 and round(value, 3) == best, _span(estimate.interval.get(measure)))
 
-    return ([Cell(name), *(cell(name, measure) for measure in measures)] for name in estimates)
+    return ([Cell(name), *(cell(name, measure) for measure in evaluation.measures)] for name in estimates)
 
 
 def _difference(difference: Estimate, measure: str) -> Cell:
@@ -123,4 +123,6 @@ def _span(interval: Interval | None, sign: str = "") -> str:
 
 
 def _headings(evaluation: Evaluation) -> list[str]:
-    return [LABELS[measure] + ("↓" if measure in LOWER_IS_BETTER else "") for measure in evaluation.measures]
+    return [
+        LABELS.get(key, key) + "↓" * evaluation.protocol.is_lower_better(key) for key in evaluation.measures
+    ]

@@ -10,7 +10,7 @@ from vcod.media.frame import Frame
 from vcod.media.source import DEFAULT_FPS, Source
 from vcod.progress import Progress, silent
 from vcod.tracking.propagation import Prompts, propagate
-from vcod.tracking.segmenter import Segmenter
+from vcod.tracking.protocol import ObjectTracker
 from vcod.tracking.segments import Segment
 
 # Video decodes only forwards, so it is reversed a piece at a time.
@@ -29,12 +29,12 @@ class _Claim:
     """On any frame since its prompt, this one included."""
 
     @property
-    def doubt(self) -> tuple[bool, bool, int]:
+    def uncertainty(self) -> tuple[bool, bool, int]:
         return self.steps > 0, self.was_lost, self.steps
 
 
 def follow_both_ways(
-    segmenter: Segmenter,
+    tracker: ObjectTracker,
     source: Source,
     prompts: Prompts,
     fps: float | None = DEFAULT_FPS,
@@ -55,16 +55,16 @@ def follow_both_ways(
 
     with TemporaryFile() as spool:  # On disk, so that memory does not grow with the clip.
         offsets: dict[int, int] = {}
-        for frame, claims in _claims(segmenter, latest_first, prompts):
+        for frame, claims in _claims(tracker, latest_first, prompts):
             offsets[frame.number] = spool.tell()
             pickle.dump(claims, spool)
             progress(f"{source.name}, backwards", len(offsets), len(numbers))
-        for frame, claims in _claims(segmenter, source.frames(fps, include=prompted), prompts):
+        for frame, claims in _claims(tracker, source.frames(fps, include=prompted), prompts):
             if frame.number in offsets:
                 spool.seek(offsets[frame.number])
                 for object_id, backward in pickle.load(spool).items():
                     claims[object_id] = min(
-                        claims.get(object_id, backward), backward, key=lambda claim: claim.doubt
+                        claims.get(object_id, backward), backward, key=lambda claim: claim.uncertainty
                     )
             yield frame, {object_id: claims[object_id].segment for object_id in sorted(claims)}
 
@@ -77,10 +77,10 @@ def _reversed(source: Source, numbers: Sequence[int], piece_frames: int) -> Iter
 
 
 def _claims(
-    segmenter: Segmenter, frames: Iterator[Frame], prompts: Prompts
+    tracker: ObjectTracker, frames: Iterator[Frame], prompts: Prompts
 ) -> Iterator[tuple[Frame, dict[int, _Claim]]]:
     claims: dict[int, _Claim] = {}
-    for frame, segments in propagate(segmenter, frames, prompts):
+    for frame, segments in propagate(tracker, frames, prompts):
         earlier, claims = claims, {}
         for object_id, segment in segments.items():
             steps, was_lost = 0, not segment.is_present

@@ -6,15 +6,15 @@ from dataclasses import replace
 from vcod.arrays import Pixels
 from vcod.masks.boxes import Box
 from vcod.tracking import windows
-from vcod.tracking.likeness import Likeness
+from vcod.tracking.appearance import AppearanceModel
 from vcod.tracking.memory import Memory
 from vcod.tracking.prompts import Prompt
-from vcod.tracking.segmenter import Answer, Segmenter
+from vcod.tracking.sam2 import Answer, Sam2
 from vcod.tracking.segments import Segment
 
 # The window fits the largest of this many masks, so that it does not close in on a half-hidden object.
 _BOXES_KEPT = 4
-# A presence that needs no second opinion, and the one that a matching likeness gives.
+# A presence that needs no check, and the one that a matching appearance gives.
 _SURE = 0.9
 # Confidence below this share of the last sighting's suggests that the object is elsewhere.
 _FAINT_SHARE = 0.6
@@ -29,30 +29,23 @@ class Follower:
     Followers do not affect each other and hold no resources: make one per direction, and drop it at will.
 
     Args:
-        start: A prompt for `pixels`, or a segment of them.
+        start: A prompt for `pixels`, or a segment of them. From an empty mask, nothing is ever found.
         searches: Look further afield when the object seems to be missing, which doubles those steps' time.
     """
 
     def __init__(
-        self, segmenter: Segmenter, pixels: Pixels, start: Prompt | Segment, *, searches: bool = True
+        self, model: Sam2, pixels: Pixels, start: Prompt | Segment, *, searches: bool = True
     ) -> None:
-        self._segmenter, self._searches = segmenter, searches
-        self.anchor(pixels, start)
-
-    def anchor(self, pixels: Pixels, start: Prompt | Segment) -> Segment:
-        """Start again from this frame and forget the rest. From an empty mask, nothing is ever found."""
-        self.latest = start if isinstance(start, Segment) else self._segmenter.segment(pixels, start)[0]
-        """The object on the last frame, which at first is the anchor."""
+        self._model, self._searches = model, searches
+        self.latest = start if isinstance(start, Segment) else self._model.segment(pixels, start)[0]
+        """The object on the last frame, which at first is the start."""
         self._boxes: deque[Box] = deque(maxlen=_BOXES_KEPT)
         if box := self.latest.box:
             self._boxes.append(box)
             self._window = windows.window_around(box, pixels.shape)
-            self._memory = Memory(
-                self._segmenter, self._segmenter.view(pixels, self._window), self.latest.mask()
-            )
-            self._likeness = self._memorised = Likeness(pixels, self.latest)
+            self._memory = Memory(self._model, self._model.view(pixels, self._window), self.latest.mask())
+            self._appearance = self._memorised = AppearanceModel(pixels, self.latest)
             self._last_confidence, self._frames_missing = self.latest.confidence, 0
-        return self.latest
 
     def step(self, pixels: Pixels) -> Segment:
         """The object on the next frame."""
@@ -68,13 +61,13 @@ class Follower:
         return self.latest
 
     def _look(self, pixels: Pixels, window: Box, *, is_final: bool = True) -> Answer:
-        answer = self._memory.find(self._segmenter.view(pixels, window))
+        answer = self._memory.find(self._model.view(pixels, window))
         segment = answer.segment
         # What was lost must come back clearly, or one faint mistake would be remembered and grow.
         is_doubtful = (
             is_final and self._frames_missing and self._is_faint(segment)
-        ) or self._likeness.rules_out(pixels, segment)
-        if (is_doubtful or segment.presence < _SURE) and self._likeness.confirms(pixels, segment):
+        ) or self._appearance.rules_out(pixels, segment)
+        if (is_doubtful or segment.presence < _SURE) and self._appearance.confirms(pixels, segment):
             segment = replace(segment, presence=max(segment.presence, _SURE))
         elif is_doubtful:
             segment = replace(segment, presence=0.0)
@@ -101,13 +94,13 @@ class Follower:
         if (box := segment.box) is None:
             self._frames_missing += 1
             return
-        likeness = Likeness(pixels, segment)
+        appearance = AppearanceModel(pixels, segment)
         # Frames of a still object hold no news. Memorising them would copy each mask's errors into the next.
         if segment.quality >= _LEAST_MEMORABLE_QUALITY and not self._memorised.confirms(pixels, segment):
             self._memory.add(answer)
-            self._memorised = likeness
+            self._memorised = appearance
         if segment.presence >= _SURE:
-            self._likeness = likeness
+            self._appearance = appearance
         ideal = self._window_for(box if self._frames_missing else windows.swept(self._boxes[-1], box))
         # The window stays while it can, because the model matches memories partly by their place in it.
         self._window = (

@@ -25,12 +25,12 @@ class Prompt:
     """Taken as it is. An empty one says that the object is not there."""
     box: Box | None = None
     clicks: tuple[Click, ...] = ()
-    hint: Probability | None = None
+    mask_input: Probability | None = None
     """A rough map of the object and of nothing else, for the model to improve."""
 
     def __post_init__(self) -> None:
-        if self.mask is not None and (self.box or self.clicks or self.hint is not None):
-            raise VcodError("an exact mask cannot be combined with a box, clicks or a hint")
+        if self.mask is not None and (self.box or self.clicks or self.mask_input is not None):
+            raise VcodError("an exact mask cannot be combined with a box, clicks or a mask input")
         if self.box and not (all(map(math.isfinite, self.box)) and min(self.box[2:]) >= 1):
             raise VcodError(
                 f"a box is x, y, width and height, at least 1 pixel each way, not {tuple(self.box)}"
@@ -43,13 +43,13 @@ class Prompt:
         """The object's box, if the prompt tells it. Clicks do not."""
         if self.mask is not None:
             return bounding_box(self.mask)
-        return self.box or (None if self.hint is None else bounding_box(self.hint > 127))
+        return self.box or (None if self.mask_input is None else bounding_box(self.mask_input > 127))
 
     def check_fits(self, shape: tuple[int, ...]) -> None:
         """Raise `VcodError` unless the prompt can belong to a frame with this many rows and columns."""
         height, width = shape[:2]
         size = f"{width}×{height}"
-        for picture in (self.mask, self.hint):
+        for picture in (self.mask, self.mask_input):
             if picture is not None and picture.shape != (height, width):
                 raise VcodError(
                     f"the mask is {'×'.join(map(str, picture.shape[::-1]))}, but the frame is {size}"

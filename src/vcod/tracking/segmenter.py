@@ -1,141 +1,33 @@
-"""SAM 2.1 on one frame at a time."""
+"""SAM 2.1 as an `ObjectTracker`."""
 
-import hashlib
-from collections import OrderedDict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-
-from vcod.arrays import Floats, Pixels
-from vcod.masks.boxes import Box
-from vcod.models.sam2.runtime import DEFAULT_SIZE, open_networks
+from vcod.arrays import Pixels
+from vcod.errors import VcodError
+from vcod.runtime.sam2 import DEFAULT_SIZE, MODELS
+from vcod.tracking.follower import Follower
 from vcod.tracking.prompts import Prompt
+from vcod.tracking.protocol import ObjectTracker
+from vcod.tracking.sam2 import Sam2
 from vcod.tracking.segments import Segment
-from vcod.tracking.windows import MARGIN, enclosing, resized, whole, window_around
-
-_PADDING = (0.0, 0.0, -1)
-# A box says less than a mask does, and on CAMO training stills more context makes up for some of that.
-_BOX_MARGIN = 2
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """The image features of a window of a frame."""
+class Segmenter(Sam2):
+    name = "SAM 2.1"
 
-    shape: tuple[int, int]
-    window: Box
-    fine: Floats
-    middle: Floats
-    coarse: Floats
+    def follow(self, pixels: Pixels, start: Prompt | Segment, *, searches: bool = True) -> Follower:
+        return Follower(self, pixels, start, searches=searches)
 
 
-class Answer(NamedTuple):
-    segment: Segment
-    pointer: Floats
-    """The model's summary of the object, which later frames attend to."""
-    view: View
-
-
-class Segmenter:
-    """The model and its cache of image features. Share one among all followers, on one thread.
-
-    Args:
-        model: `tiny`, `small`, `base-plus`, `large`, or a folder or hub name of SAM 2.1 weights.
-        size: The side in pixels to which each window is scaled.
-        cached_views: How many windows' features to keep. Each takes 3.2 MB at the default size.
-    """
-
-    def __init__(
-        self,
-        model: str | Path = "tiny",
-        size: int = DEFAULT_SIZE,
-        device: str = "auto",
-        cached_views: int = 8,
-    ) -> None:
-        self.networks, self.size = open_networks(model, size, device), size
-        self._cached_views = cached_views
-        self._features: OrderedDict[bytes, Sequence[Floats]] = OrderedDict()
-
-    def segment(self, pixels: Pixels, prompt: Prompt, window: Box | None = None) -> list[Segment]:
-        """What the prompt may mean, likeliest first: four readings, or the one of an exact mask.
-
-        Without a `window`, the model looks at the object's surroundings.
-        """
-        prompt.check_fits(pixels.shape)
-        if prompt.mask is not None:
-            return [Segment.from_mask(prompt.mask)]
-        if window is None:
-            if not prompt.extent:
-                # Clicks do not tell how large the object is, so the whole frame decides what they mean. The
-                # close look only refines that: left to itself it would pick a part of the object.
-                prompt = replace(
-                    prompt, hint=self.segment(pixels, prompt, whole(pixels.shape))[0].probability()
-                )
-            extent = prompt.extent
-            clicked = [Box(x, y, 1, 1) for x, y, _ in prompt.clicks]
-            marked = enclosing([extent, *clicked] if extent else clicked)
-            window = window_around(marked, pixels.shape, _BOX_MARGIN if prompt.box else MARGIN)
-
-        x, y, width, height = window
-        points = [(click.x + 0.5, click.y + 0.5, int(click.on_object)) for click in prompt.clicks]
-        if box := prompt.extent and prompt.extent.intersection(window):
-            points = [(box.x, box.y, 2), (box.x + box.width, box.y + box.height, 3), *points]
-        points = [((column - x) / width, (row - y) / height, label) for column, row, label in points]
-        hint = None
-        if prompt.hint is not None:
-            chance = (
-                resized(prompt.hint[window.window], self.size // 4, self.size // 4) + np.float32(0.5)
-            ) / 256
-            hint = np.log(chance / (1 - chance))
-        answers = self.decode(self.view(pixels, window), points=points, hint=hint, lacks_memory=True)
-        # The prompt says that the object is there.
-        segments = [replace(answer.segment, presence=1.0) for answer in answers]
-        return sorted(segments, key=lambda segment: -segment.quality * _agreement(segment, prompt))
-
-    def view(self, pixels: Pixels, window: Box) -> View:
-        crop = np.ascontiguousarray(resized(pixels[window.window], self.size, self.size))
-        key = hashlib.sha256(crop.data).digest()  # By content, so that no caller has to name its frames.
-        features = self._features[key] = self._features.get(key) or self.networks.encode(crop)
-        self._features.move_to_end(key)
-        if len(self._features) > self._cached_views:
-            self._features.popitem(last=False)
-        return View((pixels.shape[0], pixels.shape[1]), window, *features)
-
-    def decode(
-        self,
-        view: View,
-        *,
-        points: Sequence[tuple[float, float, int]] = (),
-        hint: Floats | None = None,
-        lacks_memory: bool = False,
-    ) -> list[Answer]:
-        """The four answers of `Networks.decode`, in its order. Points are x, y and label."""
-        table = np.array([*(points or [_PADDING]), _PADDING], np.float32)  # As in training.
-        logits, qualities, pointers, presence = self.networks.decode(
-            view.fine,
-            view.middle,
-            view.coarse,
-            table[:, :2].copy(),
-            table[:, 2].astype(np.int64),
-            np.zeros((self.size // 4, self.size // 4), np.float32) if hint is None else hint,
-            np.array([hint is not None, lacks_memory], np.float32),
+def open_tracker(
+    tracker: str | Path | ObjectTracker, size: int = DEFAULT_SIZE, device: str = "auto"
+) -> ObjectTracker:
+    """A user's own as it is, or SAM 2.1 by its size or folder."""
+    if isinstance(tracker, str | Path):
+        return Segmenter(tracker, size, device)
+    if not isinstance(tracker, ObjectTracker):
+        raise VcodError(
+            f"a tracker is one of {', '.join(MODELS)}, a folder, or an object with name, segment and follow, "
+            f"not {tracker!r:.80}"
         )
-        return [
-            Answer(
-                Segment(view.shape, view.window, mask.copy(), float(quality), presence.item()), pointer, view
-            )
-            for mask, quality, pointer in zip(logits, qualities, pointers, strict=True)
-        ]
-
-
-def _agreement(segment: Segment, prompt: Prompt) -> float:
-    """From 0 to 1. The model rates how clean a mask is, and not whether it is the one that was asked for."""
-    if segment.box is None:
-        return 0
-    mask = segment.mask()
-    obeyed = [mask[int(click.y), int(click.x)] == click.on_object for click in prompt.clicks]
-    fit = segment.box.iou(prompt.box) if prompt.box else 1
-    return float(fit * (1 + sum(obeyed)) / (1 + len(obeyed)))
+    return tracker

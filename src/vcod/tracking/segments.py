@@ -10,7 +10,8 @@ import numpy as np
 from vcod.arrays import Floats, Mask, Probability
 from vcod.masks.boxes import Box, bounding_box
 from vcod.masks.instances import Instances
-from vcod.tracking.windows import resized, whole
+from vcod.media.resizing import resize
+from vcod.tracking.windows import whole
 
 # Beyond any logit that the model gives, so that a given mask wins every pixel that it covers.
 _CERTAIN = np.float32(100)
@@ -54,7 +55,7 @@ class Segment:
 
     def window_logits(self) -> Floats:
         """One for each pixel of the window."""
-        return resized(self.logits, self.window.width, self.window.height)
+        return resize(self.logits, (self.window.height, self.window.width), linear=True)
 
     def mask(self) -> Mask:
         """At the frame's size."""

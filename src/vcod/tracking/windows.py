@@ -2,13 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any
-
-import cv2
-from numpy.typing import NDArray
 
 from vcod.masks.boxes import Box
-from vcod.models.cues import resize
 
 # What a window adds to its object's width and to its height, in lengths of the object. On DAVIS training
 # clips the masks get better as this falls, because more of the model's pixels are spent on the object.
@@ -79,8 +74,3 @@ def clearance(box: Box, window: Box, shape: tuple[int, ...]) -> float:
         (bottom < shape[0], bottom - box.y - box.height),
     )
     return min((gap for is_inner, gap in gaps if is_inner), default=math.inf)
-
-
-def resized(picture: NDArray[Any], width: float, height: float) -> NDArray[Any]:
-    """Linear, since a cubic's overshoot would take masks and probabilities out of their range."""
-    return resize(picture, (int(height), int(width)), cv2.INTER_LINEAR)

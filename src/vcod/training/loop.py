@@ -10,13 +10,13 @@ from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
 from vcod.errors import VcodError
-from vcod.models.checkpoint import WEIGHTS_FILE, save_checkpoint
-from vcod.models.oscnet import OSCNet
+from vcod.models.checkpoint import WEIGHTS_FILE
+from vcod.models.oscnet.network import OSCNet
 from vcod.progress import Progress
-from vcod.training.batches import Batch
-from vcod.training.feeds import Feed
+from vcod.training.data.batches import Batch
+from vcod.training.data.loaders import Loader
+from vcod.training.distributed import DistributedContext
 from vcod.training.loss import oscnet_loss
-from vcod.training.machines import Machines
 from vcod.training.optimization import Schedule, make_optimizers
 from vcod.training.recipe import Recipe
 from vcod.training.selection import Fitted, copy_weights, settle, validate
@@ -40,11 +40,11 @@ class _Objective(nn.Module):
 
 def fit(
     network: OSCNet,
-    feed: Feed,
+    loader: Loader,
     validation: Checks,
     recipe: Recipe,
     out: Path,
-    machines: Machines,
+    context: DistributedContext,
     progress: Progress,
     *,
     is_trained: bool = False,
@@ -55,27 +55,30 @@ def fit(
     Only the main process returns anything.
     """
     start = copy_weights(network) if is_trained else None
-    schedule, state = Schedule(recipe, feed.steps_per_epoch), State(network, make_optimizers(network, recipe))
+    schedule, state = (
+        Schedule(recipe, loader.steps_per_epoch),
+        State(network, make_optimizers(network, recipe)),
+    )
     if (out / STATE_FILE).exists():
         state.restore(out / STATE_FILE)
-    objective = machines.accelerator.prepare(_Objective(network))
+    objective = context.accelerator.prepare(_Objective(network))
     validator = Validator(
-        network, validation, len(machines.share(range(recipe.batch_size))) // recipe.accumulation, machines
+        network, validation, len(context.share(range(recipe.batch_size))) // recipe.accumulation, context
     )
     saved_at = time.monotonic()
 
     with ExitStack() as stack:
         board = None
-        if machines.is_main:
+        if context.is_main:
             board = stack.enter_context(SummaryWriter(out / BOARD_FOLDER, purge_step=state.step + 1))
             if is_trained and not state.history:
                 validate(state, validator, schedule.is_decoder_only(0), board, out)
         batches = stack.enter_context(
-            machines.prefetching(map(feed.pieces, range(state.step, schedule.steps)))
+            context.prefetching(map(loader.pieces, range(state.step, schedule.steps)))
         )
         for step, pieces in enumerate(batches, start=state.step):
             decoder_only, rate = schedule.is_decoder_only(step), schedule.learning_rate(step)
-            _update(state, objective, pieces, rate, decoder_only, machines)
+            _update(state, objective, pieces, rate, decoder_only, context)
             if board is None:
                 continue
             board.add_scalar("training/loss", state.losses[-1], state.step)
@@ -88,11 +91,11 @@ def fit(
                 saved_at = time.monotonic()
             progress("Training", state.step, schedule.steps)
 
-    if not machines.is_main:
+    if not context.is_main:
         return None
     progress("Setting the presence threshold", 0, None)
     fitted = settle(state, validator, start)
-    save_checkpoint(network, out / WEIGHTS_FILE)
+    network.save(out / WEIGHTS_FILE)
     return fitted
 
 
@@ -102,14 +105,14 @@ def _update(
     pieces: list[Batch],
     rate: float,
     decoder_only: bool,
-    machines: Machines,
+    context: DistributedContext,
 ) -> None:
-    accelerator = machines.accelerator
+    accelerator = context.accelerator
     objective.train().zero_grad()
-    total = torch.zeros((), device=machines.device)
+    total = torch.zeros((), device=context.device)
     for piece in pieces:
         with nullcontext() if piece is pieces[-1] else accelerator.no_sync(objective):
-            with machines.autocast():
+            with context.autocast():
                 loss = objective(piece, decoder_only) / len(pieces)
             accelerator.backward(loss)
         total += loss.detach()

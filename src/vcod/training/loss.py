@@ -3,7 +3,7 @@
 from torch import Tensor
 from torch.nn import functional as F
 
-from vcod.models.decoder import Outputs
+from vcod.models.oscnet.decoder import Outputs
 
 _BOX = 31
 _PIXELS = (1, 2, 3)

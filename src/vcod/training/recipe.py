@@ -1,8 +1,10 @@
-"""The settings of a training run, and each preset's defaults."""
+"""The settings of a training run."""
 
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt
+
+from vcod.models.encoders.registry import get_encoder
 
 _Factor = Annotated[float, Field(gt=0, le=1e6)]
 
@@ -51,7 +53,7 @@ class Recipe(BaseModel):
     )
     """How often each kind of scene is drawn."""
     close_share: float = Field(default=0.25, ge=0, le=0.5)
-    """Examples like a closer look at a small object: smaller, and enlarged from few pixels."""
+    """Examples like the crop that refines a small object: smaller, and enlarged from few pixels."""
     large_share: float = Field(default=0.08, ge=0, le=0.5)
     """Examples at about the size at which stills are detected."""
     two_frame_share: float = Field(default=0.05, ge=0, le=1)
@@ -60,35 +62,6 @@ class Recipe(BaseModel):
     """How often one of the other examples is shown without its motion cues."""
 
 
-_FROZEN_FINE_TUNING = Recipe(
-    steps=300,
-    decoder_share=0.65,
-    decoder_learning_rate=1e-3,
-    learning_rate=7e-4,
-    validation_share=0.2,
-    validations=3,
-    examples_per_picture=15,
-    most_examples=500,
-    scenes={"natural": 0.66, "distant": 0.12, "empty": 0.17, "disguised": 0.05},
-    close_share=0.12,
-    large_share=0.12,
-)
-# Section 4.2.1 of the MSVCOD paper. It gives no weight decay, so this is AdamW's usual one.
-_PAPER = Recipe(
-    steps=80_000,
-    batch_size=12,
-    decoder_share=0,
-    learning_rate=1e-4,
-    warm_up_share=0,
-    weight_decay=0.01,
-    muon=False,
-    side=512,
-    validations=20,
-    save_seconds=600,
-)
-
-
 def default_recipe(encoder: str, *, fine_tuning: bool) -> Recipe:
-    if encoder == "dinov2":
-        return _FROZEN_FINE_TUNING if fine_tuning else Recipe()
-    return _PAPER.model_copy(update={"steps": 10_000, "learning_rate": 1e-5}) if fine_tuning else _PAPER
+    spec = get_encoder(encoder)
+    return Recipe(**{**spec.recipe, **(spec.fine_tuning if fine_tuning else {})})

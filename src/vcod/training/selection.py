@@ -8,8 +8,8 @@ import numpy as np
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
-from vcod.models.checkpoint import WEIGHTS_FILE, save_checkpoint
-from vcod.models.oscnet import OSCNet
+from vcod.models.checkpoint import WEIGHTS_FILE
+from vcod.models.oscnet.network import OSCNet
 from vcod.training.state import State
 from vcod.training.validation import Validator
 
@@ -34,7 +34,7 @@ def validate(state: State, validator: Validator, decoder_only: bool, board: Summ
     iou, pictures = validator.score(decoder_only)
     if all(iou > row["validation_iou"] for row in state.history):
         state.best = copy_weights(state.network)
-        save_checkpoint(state.network, out / WEIGHTS_FILE)
+        state.network.save(out / WEIGHTS_FILE)
     loss = {"loss": float(np.mean(state.losses))} if state.losses else {}
     state.history.append({"step": state.step, "validation_iou": iou} | loss)
     state.losses.clear()

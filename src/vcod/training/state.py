@@ -12,7 +12,7 @@ from torch.optim import Optimizer
 
 from vcod.errors import VcodError
 from vcod.files import replacing
-from vcod.models.oscnet import OSCNet
+from vcod.models.oscnet.network import OSCNet
 
 STATE_FILE = "state.safetensors"
 _FORMAT_VERSION = "1"

@@ -1,4 +1,4 @@
-"""Judging a network on held-apart examples, and setting how sure it must be that something is there."""
+"""Judging a network on held-out examples, and setting how sure it must be that something is there."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from vcod.models.oscnet import OSCNet
-from vcod.training.batches import Batch, group_into_batches, load_batch
-from vcod.training.machines import Machines
-from vcod.training.store import Stored
+from vcod.models.oscnet.network import OSCNet
+from vcod.training.data.batches import Batch, group_into_batches, load_batch
+from vcod.training.data.store import Stored
+from vcod.training.distributed import DistributedContext
 
 # Hours of footage are mostly empty, and training examples mostly are not.
 FALSE_ALARM_SHARE = 0.03
@@ -25,9 +25,9 @@ class Checks(NamedTuple):
 
 
 class Validator:
-    def __init__(self, network: OSCNet, checks: Checks, batch_size: int, machines: Machines) -> None:
+    def __init__(self, network: OSCNet, checks: Checks, batch_size: int, context: DistributedContext) -> None:
         self._network, self._checks = network, checks
-        self._batch_size, self._machines = batch_size, machines
+        self._batch_size, self._context = batch_size, context
 
     def score(self, decoder_only: bool) -> tuple[float, list[Tensor]]:
         """Mean IoU at 0.5, where an empty answer to an empty frame scores 1, and a few pictures."""
@@ -60,11 +60,11 @@ class Validator:
     ) -> Iterator[tuple[Batch, Tensor, Tensor]]:
         self._network.eval()
         groups = group_into_batches(examples, self._batch_size, np.random.default_rng(0))
-        with self._machines.prefetching(
-            load_batch(group, [as_stills] * len(group), self._machines) for group in groups
+        with self._context.prefetching(
+            load_batch(group, [as_stills] * len(group), self._context) for group in groups
         ) as batches:
             for batch in batches:
-                with self._machines.autocast():
+                with self._context.autocast():
                     outputs = batch.predict(self._network, decoder_only)
                 yield batch, outputs.maps[0].float(), outputs.presence.float()
 

@@ -36,7 +36,7 @@ class _Record(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class _Frame(_Record):
+class _FrameRecord(_Record):
     name: str
     image: _Path | None = None
     mask: _Path | None = None
@@ -47,11 +47,11 @@ class _Frame(_Record):
     categories: dict[_ObjectId, str] = {}
 
 
-class _Clip(_Record):
+class _ClipRecord(_Record):
     name: str
     stills: bool = False
     attributes: dict[str, str] = {}
-    frames: list[_Frame]
+    frames: list[_FrameRecord]
 
 
 class _Header(BaseModel):
@@ -63,7 +63,7 @@ class _Header(BaseModel):
 
 
 class _Manifest(_Record, _Header):
-    clips: list[_Clip]
+    clips: list[_ClipRecord]
 
 
 def matches(folder: Path) -> bool:
@@ -89,7 +89,7 @@ def _load(folder: Path) -> _Manifest:
         return _Manifest.model_validate_json(text)
 
 
-def _sample(frame: _Frame, folder: Path) -> Sample:
+def _sample(frame: _FrameRecord, folder: Path) -> Sample:
     mask = MaskFile(as_on_disk(folder, frame.mask)) if frame.mask else None
     instances = MaskFile(as_on_disk(folder, frame.instances), Encoding.DAVIS) if frame.instances else None
     labels: Labels | None = MaskAndInstances(mask, instances) if mask and instances else mask or instances
@@ -102,7 +102,7 @@ def _sample(frame: _Frame, folder: Path) -> Sample:
 
 def write(export: Export) -> None:
     clips = [
-        _Clip(
+        _ClipRecord(
             name=clip.name,
             stills=clip.stills,
             attributes=dict(clip.attributes),
@@ -117,9 +117,9 @@ def write(export: Export) -> None:
     (export.folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
 
 
-def _write_frame(export: Export, clip: Clip, frame: Sample) -> _Frame:
+def _write_frame(export: Export, clip: Clip, frame: Sample) -> _FrameRecord:
     home = per_sq_folder(clip)
-    record = _Frame(
+    record = _FrameRecord(
         name=frame.name,
         image=export.copy_image(frame, f"{home}/Imgs") if frame.image else None,
         number=frame.number,

@@ -7,7 +7,7 @@ from pathlib import Path
 from vcod.datasets.labels import Shapes
 from vcod.datasets.model import Clip, Sample
 from vcod.datasets.shapes import CocoRle
-from vcod.project import ClipState, Frame, Project, Review, is_project
+from vcod.project import ClipState, Project, Review, StoredFrame, is_project
 from vcod.project.database import DATABASE
 from vcod.project.records import by_precedence
 from vcod.words import counted
@@ -34,7 +34,7 @@ def read(folder: Path, unapproved: bool = False) -> Iterator[Clip]:
         logger.warning("%s: left out the masks of %s, not yet approved", folder, counted(waiting, "frame"))
 
 
-def _sample(project: Project, state: ClipState, frame: Frame, unapproved: bool) -> Sample:
+def _sample(project: Project, state: ClipState, frame: StoredFrame, unapproved: bool) -> Sample:
     labels, shapes, categories = state.labels_on(frame), None, {}
     accepted = {Review.APPROVED, Review.PENDING} if unapproved else {Review.APPROVED}
     if state.is_labelled(frame) and all(label.review in accepted for label in labels):

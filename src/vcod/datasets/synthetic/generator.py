@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from vcod.arrays import Floats, Mask
+from vcod.datasets.synthetic.fields import swaying
 from vcod.datasets.synthetic.materials import Materials
 from vcod.datasets.synthetic.motion import Pose, handheld
 from vcod.datasets.synthetic.scene import Body, Scene
@@ -64,7 +65,7 @@ def _animal(rng: Generator, materials: Materials, plan: Plan, ground: Floats, ob
     # Each keeps to its own strip of the frame, where it paces to and fro.
     home = complex(0.8 * ((object_id - 0.5) / plan.objects - 0.5), rng.uniform(-0.25, 0.25) * height / width)
     pace, phase = (0 if plan.motion == "camera" else rng.uniform(0.4, 1.2)), rng.uniform(0, 2 * np.pi)
-    bend = _swaying(rng, outline.shape, max(outline.shape) / 2, 0.015 * max(outline.shape), 6 * pace)
+    bend = swaying(rng, outline.shape, max(outline.shape) / 2, 0.015 * max(outline.shape), 6 * pace)
 
     def pose(time: float) -> Pose:
         angle = pace * min(time, plan.rest_seconds) + phase
@@ -98,30 +99,9 @@ def _ripple(rng: Generator, shape: tuple[int, ...], kind: str) -> Callable[[floa
     side = min(shape)
     if kind == "water":
         below_shore = np.linspace(-8, 8, shape[0])[:, None] + noise(rng, (shape[0], shape[1]), side)
-        return _swaying(rng, shape, side / 20, side / 200 * below_shore.clip(0, 1)[..., None], 9)
+        return swaying(rng, shape, side / 20, side / 200 * below_shore.clip(0, 1)[..., None], 9)
     where = 2 * noise(rng, (shape[0], shape[1]), side / 2)
-    return _swaying(rng, shape, side / 5, side / 120 * where.clip(0, 1)[..., None], 3)
-
-
-def _swaying(
-    rng: Generator,
-    shape: tuple[int, ...],
-    grain_pixels: float,
-    reach_pixels: float | Floats,
-    radians_per_second: float,
-) -> Callable[[float], Floats]:
-    """Where each pixel comes from at each time, as it circles its own place in step with its neighbours."""
-    cells = [round(length / grain_pixels) + 2 for length in shape]
-    first, second = (
-        reach_pixels
-        * cv2.resize(rng.standard_normal((*cells, 2)), shape[::-1], interpolation=cv2.INTER_CUBIC)
-        for _ in range(2)
-    )
-    home = np.indices(shape)[::-1].transpose(1, 2, 0)
-    return lambda time: np.ascontiguousarray(
-        home + np.sin(radians_per_second * time) * first + np.cos(radians_per_second * time) * second,
-        np.float32,
-    )
+    return swaying(rng, shape, side / 5, side / 120 * where.clip(0, 1)[..., None], 3)
 
 
 def _patch(rng: Generator, ground: Floats, shape: tuple[int, ...]) -> Floats:

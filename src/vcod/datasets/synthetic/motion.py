@@ -11,14 +11,17 @@ from vcod.arrays import Floats
 class Pose:
     place: complex
     heading_radians: float
+    zoom: float = 1
 
     def seen_from(self, camera: "Pose") -> "Pose":
         place = (self.place - camera.place) * np.exp(-1j * camera.heading_radians)
-        return Pose(place, self.heading_radians - camera.heading_radians)
+        return Pose(
+            camera.zoom * place, self.heading_radians - camera.heading_radians, camera.zoom * self.zoom
+        )
 
     def matrix(self, picture_shape: tuple[int, ...], frame_shape: tuple[int, int]) -> Floats:
         """The 2×3 affine map that puts the centre of a picture at this pose in a frame."""
-        turn = np.exp(1j * self.heading_radians)
+        turn = self.zoom * np.exp(1j * self.heading_radians)
         shift = _centre(frame_shape) + self.place * frame_shape[1] - turn * _centre(picture_shape)
         return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]], np.float32)
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vcod.arrays import Floats, Mask
 from vcod.datasets.synthetic.motion import Pose
@@ -17,10 +19,10 @@ from vcod.media.frame import Frame
 class Body:
     """An animal, or something that hides one. The functions take the time in seconds."""
 
-    skin: Floats
-    """RGB from 0 to 255."""
-    outline: Callable[[float], Mask]
-    """At the skin's size."""
+    skin: NDArray[Any]
+    """(height, width, 3) RGB from 0 to 255, of the ground's type."""
+    outline: Callable[[float], Mask | Floats]
+    """At the skin's size: how much of each pixel it covers."""
     pose: Callable[[float], Pose]
     object_id: int = 0
     """0 for scenery."""
@@ -32,7 +34,7 @@ class Body:
 class Scene:
     size: tuple[int, int]
     """The frames' height and width."""
-    ground: Floats
+    ground: NDArray[Any]
     """RGB from 0 to 255, mirrored beyond its edges."""
     camera: Callable[[float], Pose]
     bodies: Sequence[Body] = ()
@@ -42,11 +44,12 @@ class Scene:
 
     def film(self, seconds: float, fps: float) -> Iterator[tuple[Frame, Instances]]:
         for number in range(round(seconds * fps)):
-            picture, instances = self._render(number / fps)
+            picture, instances = self.render(number / fps)
             pixels = np.asarray(cv2.convertScaleAbs(picture), np.uint8)
             yield Frame(pixels, f"{number:05d}", number, number / fps), instances
 
-    def _render(self, time: float) -> tuple[Floats, Instances]:
+    def render(self, time: float) -> tuple[NDArray[Any], Instances]:
+        """The picture at a time in seconds, of the ground's type, and each pixel's object id."""
         camera, ground = self.camera(time), self.ground
         if self.ripple:
             ground = cv2.remap(

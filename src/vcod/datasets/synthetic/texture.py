@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from vcod.arrays import Floats
+from vcod.datasets.synthetic.fields import smooth_noise
 
 _STONE_COLOURS = np.array(
     [(172, 152, 120), (150, 128, 98), (128, 112, 92), (190, 174, 146), (108, 90, 70), (146, 138, 124)]
@@ -13,12 +14,9 @@ _LEAF_COLOURS = np.array([(132, 106, 76), (116, 92, 68), (142, 122, 88), (114, 1
 
 def noise(rng: np.random.Generator, shape: tuple[int, int], grain_pixels: float) -> Floats:
     """Clouds with a standard deviation of 1, and detail at every scale below `grain_pixels`."""
-    height, width = shape
     total = np.zeros(shape, np.float32)
     while grain_pixels >= 1:
-        coarse_shape = (round(height / grain_pixels) + 2, round(width / grain_pixels) + 2)
-        coarse = rng.standard_normal(coarse_shape, dtype=np.float32)
-        total += grain_pixels**0.4 * cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
+        total += grain_pixels**0.4 * smooth_noise(rng, shape, grain_pixels)
         grain_pixels /= 2
     return total / total.std()
 

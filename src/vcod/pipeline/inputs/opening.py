@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from vcod.datasets.workers import in_order
+from vcod.concurrency import parallel_map
 from vcod.errors import VcodError
 from vcod.files import PathLike, absolute
+from vcod.media.in_memory import as_pixels, is_one_picture
 from vcod.media.sequence import ArraySource
 from vcod.media.source import Source
 from vcod.pipeline.inputs.found import Failure, Footage, Inputs, Skipped
@@ -25,7 +26,8 @@ Input: TypeAlias = PathLike | NDArray[np.uint8] | Source
 
 def open_inputs(inputs: Input | Iterable[Input], *, stills: bool = False) -> Inputs:
     """The clips in `inputs`, each with a name of its own. A list of single pictures is one clip."""
-    given = [inputs] if isinstance(inputs, str | os.PathLike | np.ndarray | Source) else list(inputs)
+    is_one = isinstance(inputs, str | os.PathLike | Source) or hasattr(inputs, "ndim")
+    given = list(map(_as_input, inputs if isinstance(inputs, Iterable) and not is_one else [inputs]))
     result = Inputs()
     clips: dict[object, Footage] = {}
     for found in _find(given, stills):
@@ -38,7 +40,7 @@ def open_inputs(inputs: Input | Iterable[Input], *, stills: bool = False) -> Inp
             clips.setdefault(place, found)
     footage = list(clips.values())
     named = zip(footage, name_clips(footage), strict=True)
-    for clip, opened in zip(footage, in_order(lambda pair: _open(*pair), named), strict=True):
+    for clip, opened in zip(footage, parallel_map(lambda pair: _open(*pair), named), strict=True):
         if isinstance(opened, Failure):
             result.failures.append(opened)
             result.clips.append((clip, None))
@@ -51,6 +53,15 @@ def open_inputs(inputs: Input | Iterable[Input], *, stills: bool = False) -> Inp
         )
         result.failures.append(Failure(None, cause))
     return result
+
+
+def _as_input(item: Any) -> Input:
+    """Tensors and PIL images become arrays."""
+    if isinstance(item, str | os.PathLike | np.ndarray | Source):
+        return item
+    if not hasattr(item, "ndim") and not is_one_picture(item):
+        raise VcodError(f"an input is a path, an array, a tensor or a PIL image, not {item!r:.80}")
+    return as_pixels(item) if is_one_picture(item) else np.stack(list(map(as_pixels, item)))
 
 
 def _find(given: list[Input], stills: bool) -> Iterator[Footage | Failure | Skipped]:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from vcod.detection.records import read_records
 from vcod.files import remove_partial_files
-from vcod.pipeline.jobs import ClipError, Job
+from vcod.pipeline.jobs import ClipError, ClipJob
 from vcod.pipeline.results.journal import Journal
 from vcod.reports.detect_files import ClipFiles, ClipSummary
 
@@ -26,7 +26,7 @@ class ClipFolder:
         self.files = files
 
     @contextmanager
-    def holding(self, job: Job) -> Iterator[None]:
+    def holding(self, job: ClipJob) -> Iterator[None]:
         """The sole right to the files. Waits for any other run that has it."""
         files, lock, label = self.files, FileLock(self.files.lock), job.source.path or self.files.name
         try:
@@ -55,7 +55,7 @@ class ClipFolder:
                 self.commit()
         return self._summary()
 
-    def finished_summary(self, job: Job, *, needs_pngs: bool) -> ClipSummary | None:
+    def finished_summary(self, job: ClipJob, *, needs_pngs: bool) -> ClipSummary | None:
         """That of an earlier run, if it did this very job and all its results are still there."""
         files, summary = self.files, self._summary()
         if not (summary and summary.finished and summary.job == job.name) or needs_pngs > summary.has_overlay:

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from vcod.datasets.workers import in_parallel
+from vcod.concurrency import parallel_map
 from vcod.errors import VcodError
 from vcod.files import remove_partial_files
 from vcod.media.source import Source
 from vcod.pipeline.inputs.found import Failure, Inputs
-from vcod.pipeline.jobs import Job, Work
+from vcod.pipeline.jobs import ClipJob, Work
 from vcod.pipeline.results import version_1
 from vcod.pipeline.results.clip_folder import ClipFolder
 from vcod.pipeline.results.content import Content, content_of
 from vcod.pipeline.results.journal import Journal
 from vcod.pipeline.results.ledger import Entry, Ledger
 from vcod.pipeline.results.matching import Contents, Matcher
-from vcod.progress import Progress, silent
+from vcod.progress import Progress, silent, with_progress
 from vcod.reports.detect import EVENTS, PAGE, Unexamined, write_events, write_overview
 from vcod.reports.detect_files import ASSETS, ClipFiles, ClipSummary
 from vcod.words import counted
@@ -40,14 +40,14 @@ class ResultsFolder:
             inputs, self.path
         )
 
-    def enter(self, inputs: Inputs, work: Work, progress: Progress = silent) -> list[Job]:
+    def enter(self, inputs: Inputs, work: Work, progress: Progress = silent) -> list[ClipJob]:
         """Record the inputs as given, and rename each source after its results. Returns a job for each."""
         self._check_usable()
         contents = self._contents(inputs, progress)
 
         def adopt(entry: Entry, source: Source) -> bool:
             return version_1.adopt(
-                ClipFiles(self.path, entry.clip or ""), Job(source, contents[source], work)
+                ClipFiles(self.path, entry.clip or ""), ClipJob(source, contents[source], work)
             )
 
         with self._lock:
@@ -61,7 +61,7 @@ class ResultsFolder:
                     *(counted(len(renamed), "input"), renamed[0].path, renamed[0].name),
                 )
             ledger.save(self._ledger_file)
-        return [Job(source, contents[source], work) for source in inputs.sources]
+        return [ClipJob(source, contents[source], work) for source in inputs.sources]
 
     def report(self, failures: Mapping[str, str]) -> list[Failure]:
         """Write the table and the page for every input ever given. Returns those that could not be replaced.
@@ -136,4 +136,10 @@ class ResultsFolder:
             return content_of([item.path], known) if item.path and item.path.is_file() else Content()
 
         items: list[Source | Failure] = [*inputs.sources, *inputs.failures]
-        return dict(zip(items, in_parallel(read, items, "Reading the inputs", progress), strict=True))
+        return dict(
+            zip(
+                items,
+                with_progress(parallel_map(read, items), "Reading the inputs", len(items), progress),
+                strict=True,
+            )
+        )

@@ -5,8 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from vcod.detection.records import read_records
-from vcod.files import stamps_of
-from vcod.pipeline.jobs import Job
+from vcod.detection.settings import Settings
+from vcod.files import digest_of, stamps_of
+from vcod.models.checkpoint import open_checkpoint
+from vcod.pipeline.jobs import ClipJob
 from vcod.pipeline.results.journal import Journal
 from vcod.pipeline.results.ledger import Entry, Ledger
 from vcod.reports.detect import EVENTS, PAGE, write_events
@@ -14,6 +16,17 @@ from vcod.reports.detect_files import ASSETS, ClipFiles, ClipSummary, all_clips,
 
 # Of the one release that wrote this version. It went into the name of each job.
 _CODE_DIGEST = "92e50a79a0b651a2d0645eb3c4b8f56c77b6a66ef32aa5c4ef9ef90d9f7c8e61"
+
+
+def detect_settings(settings: Settings, fps: float | None, events_only: bool) -> object:
+    """As that release put them into the name of a job."""
+    folders = [Path(name) for name in (settings.backbone, settings.tracker) if name]
+    return (
+        (settings.mode, fps and float(fps), settings.device, settings.exact, events_only),
+        (float(settings.threshold), list(settings.ignore)),
+        digest_of(open_checkpoint(settings.weights).path),
+        [(str(folder), stamps_of(sorted(folder.glob("*")))) for folder in folders],
+    )
 
 
 def ledger_of(out: Path) -> Ledger:
@@ -32,7 +45,7 @@ def note_report(out: Path, journal: Journal) -> None:
             journal.note(out / PAGE)
 
 
-def adopt(files: ClipFiles, job: Job) -> bool:
+def adopt(files: ClipFiles, job: ClipJob) -> bool:
     """Give the job these results, if they are unfinished or provably of this very footage and settings."""
     if not files.summary.exists():
         return True

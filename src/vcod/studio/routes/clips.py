@@ -6,9 +6,9 @@ from fastapi import APIRouter, Body, Query
 from pydantic import BaseModel, field_validator
 
 from vcod.annotation import Schedule, StepKind, next_step
+from vcod.detection.drawing import object_colour
 from vcod.project import Undone
 from vcod.project.text import check_attribute_count, checked_attributes, optional_text
-from vcod.reports.overlay import object_colour
 from vcod.studio.context import Person, Shared
 
 router = APIRouter()

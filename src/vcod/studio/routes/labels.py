@@ -9,7 +9,7 @@ from vcod.annotation import candidates
 from vcod.arrays import Mask
 from vcod.errors import VcodError
 from vcod.masks import decode_rle
-from vcod.project import Frame, Label, Origin
+from vcod.project import Label, Origin, StoredFrame
 from vcod.studio.context import Person, Shared
 
 router = APIRouter()
@@ -21,7 +21,7 @@ class SentMask(BaseModel):
     size: tuple[int, int]
     counts: str
 
-    def on(self, frame: Frame) -> Mask:
+    def on(self, frame: StoredFrame) -> Mask:
         if self.size != (frame.height, frame.width):
             height, width = self.size
             raise VcodError(f"the mask is {width}×{height}, but the frame is {frame.width}×{frame.height}")

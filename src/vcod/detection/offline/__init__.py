@@ -1,0 +1,1 @@
+"""Best mode: objects are tracked both ways through windows of a clip."""

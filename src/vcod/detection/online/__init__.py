@@ -1,0 +1,1 @@
+"""Fast mode: each frame is answered from the past alone."""

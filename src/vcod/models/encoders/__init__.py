@@ -1,0 +1,1 @@
+"""OSCNet's encoders, one to a file. `registry` lists them."""

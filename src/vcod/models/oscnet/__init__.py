@@ -1,0 +1,1 @@
+"""OSCNet, from section 4.1 of the MSVCOD paper."""

@@ -1,0 +1,1 @@
+"""Making training pictures look like footage."""
