@@ -1,5 +1,6 @@
 """Where files go, and how they get there whole."""
 
+import errno
 import hashlib
 import os
 import uuid
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from platformdirs import user_cache_path
+
+from vcod.errors import VcodError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -45,7 +48,7 @@ def _digest(path: Path, *_: object) -> str:
 
 def remove_partial_files(folder: Path) -> None:
     """Delete what `replacing` left in a folder when its process was killed."""
-    for path in folder.glob(f".{'[0-9a-f]' * 32}.*"):
+    for path in folder.glob(f".{'[0-9a-f]' * 32}*"):
         path.unlink(missing_ok=True)
 
 
@@ -59,3 +62,18 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def explaining_full_disk(out: Path, remedy: str) -> Iterator[None]:
+    """Turn a full disk into an error that names `out`, or the file if that is elsewhere, as the cache is."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        place = out if absolute(error.filename or out).is_relative_to(absolute(out)) else error.filename
+        raise VcodError(
+            f"the disk is full, and {place} could not be written. Finished work is kept: "
+            f"make room, and {remedy}"
+        ) from error

@@ -136,3 +136,22 @@ class Histories(RuleBasedStateMachine):
 
 TestHistories = Histories.TestCase
 TestHistories.settings = settings(max_examples=30, stateful_step_count=12)
+
+
+def test_a_kill_at_any_step_of_a_replacement_leaves_the_old_results_or_the_new(tmp_path):
+    def results(out):
+        return {path: content for path, content in contents(out).items() if path.parts[0].startswith("a")}
+
+    video, options = save_video(tmp_path / "a.mp4", walk(3)), {"fps": 3, "ignore": [(0, 0, 20, 96)]}
+    detect_red(video, old := tmp_path / "old")
+    detect_red(video, new := tmp_path / "new", **options)
+    seen = []
+    for changes in range(0, 60):
+        out = shutil.copytree(old, tmp_path / str(changes))
+        with dying_after(changes):
+            detect_red(video, out, **options)
+        ResultsFolder(out).report({})
+        seen.append([results(old), results(new)].index(results(out)))
+        detect_red(video, out, **options)
+        assert contents(out) == contents(new)
+    assert (seen[0], seen[-1], seen) == (0, 1, sorted(seen))

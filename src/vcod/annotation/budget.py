@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from itertools import chain
 
-from vcod.annotation.propagation import propagate
+from vcod.annotation.propagation import KnownPasses, propagate
 from vcod.annotation.schedules import LEAST_GAIN, Schedule
 from vcod.annotation.steps import Step, StepKind, next_step
 from vcod.progress import Progress, silent
@@ -27,6 +27,7 @@ def frames_to_draw(
     schedule: Schedule = Schedule.GUIDED,
     most_frames: int | None = None,
     progress: Progress = silent,
+    known: KnownPasses | None = None,
 ) -> Iterator[Step]:
     """Yield what to draw, and propagate in between. Draw each before asking for the next.
 
@@ -39,7 +40,7 @@ def frames_to_draw(
 
     def required(clip_id: int) -> Iterator[Step]:
         while True:
-            propagate(project, clip_id, tracker, schedule=schedule, progress=progress)
+            propagate(project, clip_id, tracker, schedule=schedule, progress=progress, known=known)
             step = next_step(project.state(clip_id), schedule, least_gain)
             if step.gain:
                 optional[clip_id] = step

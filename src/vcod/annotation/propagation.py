@@ -7,6 +7,8 @@ propagation is: compare that with what is stored, and compute the difference.
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import repeat
+from typing import TypeAlias
 
 from vcod.annotation.candidates import candidates_in
 from vcod.annotation.schedules import Schedule
@@ -17,6 +19,9 @@ from vcod.progress import Progress, silent
 from vcod.project import ClipState, Direction, Project, StoredFrame, Trace
 from vcod.project.additions import Guess
 from vcod.tracking import ObjectTracker, Prompt
+
+KnownPasses: TypeAlias = dict[tuple[str, str], list[tuple[Rle, float]]]
+"""Each frame's mask and confidence, by the pass's basis and direction."""
 
 _SAVE_EVERY_SECONDS = 0.25
 _REPLACED_IMPORT_FRAMES = Schedule.PAPER.longest_gap_frames
@@ -30,11 +35,13 @@ def propagate(
     schedule: Schedule | None = Schedule.GUIDED,
     progress: Progress = silent,
     cancelled: Callable[[], bool] = lambda: False,
+    known: KnownPasses | None = None,
 ) -> bool:
     """Compute whatever is out of date, saving as it goes. Returns False if it was cancelled.
 
     If the keyframes change meanwhile, it goes on from the new ones. Past the outer keyframes it stops at the
-    frame that the `schedule` will ask for next, or with None at the end of the stretch.
+    frame that the `schedule` will ask for next, or with None at the end of the stretch. Passes are added to
+    any that are `known`, and are not computed twice.
     """
     done = 0
     while True:
@@ -46,7 +53,7 @@ def propagate(
             return True
         total = done + sum(len(run.frames) for _, run in work)
         progress("Propagating", done, total)
-        for _ in _run(project, state, work, tracker, cancelled):
+        for _ in _run(project, state, work, tracker, cancelled, known):
             done += 1
             progress("Propagating", done, total)
         if cancelled():
@@ -70,6 +77,7 @@ def _run(
     work: list[tuple[Span, Pass]],
     tracker: ObjectTracker,
     cancelled: Callable[[], bool],
+    known: KnownPasses | None,
 ) -> Iterator[None]:
     """Yields after each frame. Ends early if cancelled, or if the keyframes have changed."""
     traces = dict(state.traces)
@@ -79,7 +87,10 @@ def _run(
             return
         unsaved: dict[StoredFrame, Trace] = {}
         saved_at = time.monotonic()
-        for frame, (rle, confidence) in zip(run.frames, _follow(project, run, tracker), strict=True):
+        results = [] if known is None else known.setdefault((run.basis, run.direction), [])
+        for frame, (rle, confidence) in zip(
+            run.frames, _follow(project, run, tracker, results), strict=False
+        ):
             trace = Trace(frame.id, span.object_id, run.direction, run.basis, rle, confidence)
             traces[frame.id, span.object_id, run.direction] = unsaved[frame] = trace
             is_last = frame is run.frames[-1]
@@ -91,13 +102,21 @@ def _run(
             yield
 
 
-def _follow(project: Project, run: Pass, tracker: ObjectTracker) -> Iterable[tuple[Rle, float]]:
-    """The mask and the confidence on each of the pass's frames, computed as they are asked for."""
+def _follow(
+    project: Project, run: Pass, tracker: ObjectTracker, results: list[tuple[Rle, float]]
+) -> Iterator[tuple[Rle, float]]:
+    """Each frame's mask and confidence. Unless `results` has enough, it is refilled as they are asked for."""
     if run.label.is_absent:
-        return [(empty_rle(run.keyframe.height, run.keyframe.width), 1.0)] * len(run.frames)
-    track = tracker.follow(project.pixels(run.keyframe), Prompt(mask=run.label.mask()))
-    segments = (track.step(project.pixels(frame)) for frame in run.frames)
-    return ((encode_rle(segment.mask()), segment.confidence) for segment in segments)
+        yield from repeat((empty_rle(run.keyframe.height, run.keyframe.width), 1.0))
+    elif len(results) >= len(run.frames):
+        yield from results
+    else:
+        results.clear()
+        track = tracker.follow(project.pixels(run.keyframe), Prompt(mask=run.label.mask()))
+        for frame in run.frames:
+            segment = track.step(project.pixels(frame))
+            results.append((encode_rle(segment.mask()), segment.confidence))
+            yield results[-1]
 
 
 def _outdated_passes(state: ClipState, schedule: Schedule | None) -> Iterator[tuple[Span, Pass]]:

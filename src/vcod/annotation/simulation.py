@@ -1,10 +1,8 @@
 """The labelling pipeline on a data set's clips, under each schedule."""
 
-import hashlib
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -13,17 +11,16 @@ from vcod.annotation.budget import frames_to_draw, guided_budget
 from vcod.annotation.importing_labels import import_labelled
 from vcod.annotation.oracle import OracleAnnotator, Truth
 from vcod.annotation.outcomes import ClipOutcome, Outcome
-from vcod.annotation.propagation import propagate
+from vcod.annotation.propagation import KnownPasses, propagate
 from vcod.annotation.schedules import Schedule, evenly_spaced
 from vcod.annotation.steps import Step
-from vcod.arrays import Pixels
 from vcod.datasets import Clip
 from vcod.errors import VcodError
 from vcod.masks import foreground, write_mask
 from vcod.progress import Progress
 from vcod.project import Project
 from vcod.project.records import paint
-from vcod.tracking import ObjectTracker, Prompt, Segment, Track
+from vcod.tracking import ObjectTracker
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +38,7 @@ def simulate_clips(
     Only frames with an image and a mask take part. Beside `guided`, `even` draws as many in each clip.
     """
     outcomes: dict[str, Outcome] = {}
-    tracker = _Remembering(tracker)
+    known: KnownPasses = {}  # Schedules share keyframes.
     with TemporaryDirectory() as folder, Project(folder, create=True) as project:
         truths, faults = _import(project, clips, progress)
         most_frames = guided_budget(project) if budget else None
@@ -55,9 +52,9 @@ def simulate_clips(
                     frames = project.state(clip_id).frames
                     for position in evenly_spaced(len(frames), twin.drawn):
                         person.draw(frames[position])
-                    propagate(project, clip_id, tracker, schedule=None, progress=report)
+                    propagate(project, clip_id, tracker, schedule=None, progress=report, known=known)
             else:
-                steps = frames_to_draw(project, tracker, schedule, most_frames, report)
+                steps = frames_to_draw(project, tracker, schedule, most_frames, report, known)
                 curve = _draw_as_asked(project, people, steps)
             finished = dict(_finish(project, *item, out and out / schedule) for item in people.items())
             outcome = outcomes[schedule.value] = Outcome(finished, curve)
@@ -129,41 +126,3 @@ def _naming(progress: Progress, schedule: Schedule, people: Mapping[int, OracleA
         progress(f"{schedule}: mask {sum(len(person.drawn) for person in people.values())}", done, total)
 
     return report
-
-
-class _Remembering:
-    """A tracker that does no step twice, since schedules share keyframes."""
-
-    def __init__(self, tracker: ObjectTracker) -> None:
-        self._tracker, self.name, self.segment = tracker, tracker.name, tracker.segment
-        self._segments: dict[bytes, Segment] = {}
-
-    def follow(self, pixels: Pixels, start: Prompt | Segment, *, searches: bool = True) -> Track:
-        return _RememberedTrack(
-            partial(self._tracker.follow, searches=searches), self._segments, pixels, start
-        )
-
-
-class _RememberedTrack:
-    """Starts the real track, and catches it up, only at the first step that is not known."""
-
-    def __init__(
-        self,
-        follow: Callable[..., Track],
-        known: dict[bytes, Segment],
-        pixels: Pixels,
-        start: Prompt | Segment,
-    ) -> None:
-        assert isinstance(start, Prompt) and start.mask is not None
-        self.latest, self._known = Segment.from_mask(start.mask), known
-        self._track, self._behind = cache(lambda: follow(pixels, start)), list[Pixels]()
-        self._history = hashlib.sha256(pixels.tobytes() + start.mask.tobytes())
-
-    def step(self, pixels: Pixels) -> Segment:
-        self._history.update(pixels.tobytes())
-        self._behind.append(pixels)
-        if (key := self._history.digest()) not in self._known:
-            while self._behind:
-                self._known[key] = self._track().step(self._behind.pop(0))
-        self.latest = self._known[key]
-        return self.latest

@@ -18,7 +18,7 @@ from vcod.evaluation.protocols import Protocol, get_protocol
 from vcod.evaluation.results import Evaluation
 from vcod.evaluation.scoring import score_runs
 from vcod.evaluation.selection import Selection, select
-from vcod.files import PathLike
+from vcod.files import PathLike, absolute
 from vcod.progress import Progress, silent
 from vcod.reports.detect_files import ClipFiles
 from vcod.reports.eval_files import FORMATS
@@ -97,7 +97,7 @@ def evaluate(
 
 def name_methods(folders: Sequence[Path]) -> list[str]:
     """Each folder's own name, with parent folders added where names would collide."""
-    paths = [Path(os.path.abspath(folder)) for folder in folders]  # noqa: PTH100 (a link keeps its name)
+    paths = [absolute(folder) for folder in folders]
     if repeated := [path for path, count in Counter(paths).items() if count > 1]:
         raise VcodError(f"{repeated[0]} is given twice")
 

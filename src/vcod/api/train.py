@@ -1,18 +1,15 @@
 """`vcod train`: from data sets to a weights file."""
 
-import errno
 import json
 import math
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from vcod.datasets import open_dataset
-from vcod.errors import VcodError
-from vcod.files import replacing
+from vcod.files import explaining_full_disk, replacing
 from vcod.models.checkpoint import WEIGHTS_FILE
 from vcod.progress import Progress, silent
 from vcod.runtime.devices import choose_device
@@ -82,7 +79,10 @@ def train(
     work, saved = out / WORK_FOLDER, out / WEIGHTS_FILE
     features = Path(feature_cache).absolute() if feature_cache else work
 
-    with open_context(device, recipe) as context, _explaining_full_disk(out):
+    with (
+        open_context(device, recipe) as context,
+        explaining_full_disk(out, "add --resume to the same command"),
+    ):
         opened = [open_dataset(path, unapproved=unapproved) for path in paths]
         pools = split_pools(opened, recipe.validation_share, recipe.seed, recipe.dataset_weights)
         record = run.as_config(paths, pools)
@@ -106,18 +106,6 @@ def train(
         _write_summary(result, pools[1], out / SUMMARY_FILE)
     shutil.rmtree(work)  # Last, since a run that is resumed before here needs it.
     return result
-
-
-@contextmanager
-def _explaining_full_disk(out: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise VcodError(
-            f"the disk is full, but {out} is intact: free some space, and add --resume to the same command"
-        ) from error
 
 
 def _write_summary(result: TrainingResult, held_out: Pool, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Recognising a data set from the folder it was downloaded to."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,7 +13,7 @@ from vcod.datasets.importing import blanks_as_boxes
 from vcod.datasets.layouts import coco, cvat, davis, folders, moca_boxes, mots, msvcod, project, yolo, ytvis
 from vcod.datasets.model import Clip, Dataset
 from vcod.errors import VcodError
-from vcod.files import PathLike
+from vcod.files import PathLike, absolute
 from vcod.media.listing import IMAGE_SUFFIXES, VIDEO_SUFFIXES, list_folders, natural_key, suffixes_in
 from vcod.media.names import composed
 
@@ -44,7 +43,7 @@ def open_dataset(path: PathLike, attributes: PathLike | None = None, *, unapprov
     `attributes` is a CSV file of clip attributes, to use after any `attributes.csv` in the folder itself.
     Of a labelling project only the approved masks count, unless `unapproved` is set.
     """
-    root = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user gave it)
+    root = absolute(path)
     if not root.is_dir():
         raise VcodError(f"{path}: {'not a folder' if root.exists() else 'no such folder'}")
     if root.name.lower() in folders.MASK_FOLDERS and not is_dataset(root):

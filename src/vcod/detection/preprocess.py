@@ -12,9 +12,8 @@ from vcod.detection.frame_output import FrameOutput
 from vcod.media.frame import Frame
 from vcod.media.resizing import resize
 from vcod.models.architecture import Architecture
-from vcod.motion.cues import pair_cues, still_cues, thumbnail
-from vcod.motion.cuts import is_cut
-from vcod.motion.flow import Motion, estimate_motion
+from vcod.motion.cues import cues_after, still_cues, thumbnail
+from vcod.motion.flow import Motion
 
 # One thread of optical flow keeps up with about four of the network, and it takes several to feed a GPU.
 _FLOW_THREADS = min(4, max(1, (os.cpu_count() or 1) // 4))
@@ -67,11 +66,7 @@ def _alone(architecture: Architecture, is_still: bool, frame: Frame) -> Prepared
 def _with_motion(pair: tuple[PreparedFrame | None, PreparedFrame | None]) -> PreparedFrame:
     earlier, prepared = pair
     assert prepared
-    if earlier is None or earlier.cues.shape != prepared.cues.shape:
+    if earlier is None:
         return prepared
-    before, now = (one.cues[..., :3].copy() for one in (earlier, prepared))
-    if is_cut(before, now, motion := estimate_motion(before, now)):
-        return prepared
-    return prepared._replace(
-        cues=pair_cues(before, now, motion), motion=motion, previous=earlier.frame.pixels
-    )
+    cues, motion = cues_after(*(one.cues[..., :3].copy() for one in (earlier, prepared)))
+    return prepared._replace(cues=cues, motion=motion, previous=earlier.frame.pixels if motion else None)

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from vcod.arrays import Floats, Pixels
 from vcod.media.resizing import resize
-from vcod.motion.flow import Motion, warp
+from vcod.motion.cuts import is_cut
+from vcod.motion.flow import Motion, estimate_motion, warp
 
 CUE_CHANNELS = 8
 CELLS_PER_PATCH = 8
@@ -50,3 +51,12 @@ def pair_cues(previous: Pixels, current: Pixels, motion: Motion) -> NDArray[np.u
     was_in_view = cv2.inRange(motion.camera, (-0.5, -0.5), (width - 0.5, height - 0.5))
     channels = [cv2.convertScaleAbs(values) & was_in_view for values in maps]
     return cv2.merge([current, *channels, was_in_view & 64])
+
+
+def cues_after(previous: Pixels | None, current: Pixels) -> tuple[NDArray[np.uint8], Motion | None]:
+    """The cues and the motion from one thumbnail to the next. At a scene's start there is no motion."""
+    if previous is not None and previous.shape == current.shape:
+        motion = estimate_motion(previous, current)
+        if not is_cut(previous, current, motion):
+            return pair_cues(previous, current, motion), motion
+    return still_cues(current), None

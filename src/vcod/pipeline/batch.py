@@ -1,9 +1,8 @@
 """Runs a job for each of many clips into one folder, where one bad clip never stops the others."""
 
-import errno
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import TypeAlias
 from vcod.detection.drawing import contact_sheet
 from vcod.detection.records import FrameRecord, read_records
 from vcod.errors import VcodError
-from vcod.files import absolute
+from vcod.files import explaining_full_disk
 from vcod.media.images import read_image
 from vcod.pipeline.inputs.found import Failure, Inputs, Skipped
 from vcod.pipeline.jobs import ClipError, ClipJob, Work
@@ -71,7 +70,7 @@ def run_batch(inputs: Inputs, out: Path, work: Work, run: Runner, progress: Prog
             {name: one.message for name, one in outcomes.items() if isinstance(one, Failure)}
         )
 
-    with _explaining_full_disk(out):
+    with explaining_full_disk(out, "run the same command again to go on"):
         jobs = folder.enter(inputs, work, progress)
         try:
             if jobs:
@@ -89,21 +88,6 @@ def run_batch(inputs: Inputs, out: Path, work: Work, run: Runner, progress: Prog
     ordered = [outcomes[source.name] for source in inputs.sources]
     failures = [*inputs.failures, *(one for one in ordered if isinstance(one, Failure)), *unwritten]
     return Results(out, [one for one in ordered if isinstance(one, ClipSummary)], failures, inputs.skipped)
-
-
-@contextmanager
-def _explaining_full_disk(out: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        is_in_out = absolute(error.filename or out).is_relative_to(absolute(out))
-        place = out if is_in_out else error.filename  # Such as the cache.
-        raise VcodError(
-            f"the disk is full, and {place} could not be written. Finished work is kept: "
-            "make room, and run the same command again to go on"
-        ) from error
 
 
 def attempt(work: Callable[[], ClipSummary], job: ClipJob) -> Outcome:

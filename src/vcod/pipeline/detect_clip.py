@@ -4,7 +4,7 @@ import logging
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from vcod.concurrency import write_behind
@@ -37,7 +37,7 @@ class ClipOptions:
 
 def detect_work(detector: Detector, options: ClipOptions) -> Work:
     """Nothing shows that a user's own code is what an earlier run had, so its results are made anew."""
-    settings, (_, fps, events_only) = detector.settings, astuple(options)
+    settings, fps, events_only = detector.settings, options.fps, options.events_only
     if detector.is_custom:
         return Work("detect", uuid.uuid4(), None)
     in_version_1 = version_1.detect_settings(settings, fps, events_only)

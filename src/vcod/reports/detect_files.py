@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -92,7 +92,27 @@ class ClipFiles:
         return self.assets / f"{event_index}.jpg"
 
 
-class ClipSummary(BaseModel):
+class JsonFile(BaseModel):
+    """One of the records in a results folder."""
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate(json.loads(path.read_bytes()))
+        except ValueError as error:
+            raise VcodError(
+                f"{path} is damaged or from a newer vcod: choose another output folder"
+            ) from error
+
+    def save(self, path: Path) -> None:
+        # Pydantic's own JSON refuses file names that are not UTF-8, as those from old archives may be.
+        with replacing(path) as partial:
+            partial.write_text(
+                json.dumps(self.model_dump(), default=datetime.isoformat, sort_keys=True), encoding="ascii"
+            )
+
+
+class ClipSummary(JsonFile):
     """Saved before a new clip's first result, which marks its folder as results, and after its last."""
 
     version: Literal[1] = 1
@@ -115,20 +135,6 @@ class ClipSummary(BaseModel):
     """In the order in which they ended."""
     losses: list[str] = []
     """What could not be read."""
-
-    @classmethod
-    def load(cls, path: Path) -> "ClipSummary":
-        try:
-            return cls.model_validate(json.loads(path.read_bytes()))
-        except ValueError as error:
-            raise VcodError(
-                f"{path} is damaged or from a newer vcod: choose another output folder"
-            ) from error
-
-    def save(self, path: Path) -> None:
-        # Pydantic's own JSON refuses file names that are not UTF-8, as those from old archives may be.
-        with replacing(path) as partial:
-            partial.write_text(json.dumps(self.model_dump(), default=datetime.isoformat), encoding="ascii")
 
 
 def all_clips(out: Path) -> list[ClipSummary]:

@@ -7,9 +7,7 @@ from torch import Tensor
 from vcod.arrays import Pixels
 from vcod.media.resizing import resize
 from vcod.models.architecture import Architecture
-from vcod.motion.cues import pair_cues, still_cues, thumbnail
-from vcod.motion.cuts import is_cut
-from vcod.motion.flow import estimate_motion
+from vcod.motion.cues import cues_after, thumbnail
 
 
 def prepare_pair(previous: Tensor, current: Tensor, architecture: Architecture) -> list[Tensor]:
@@ -30,6 +28,5 @@ def _prepared(previous: Pixels, current: Pixels, architecture: Architecture) -> 
     """A frame that is given twice, or that follows a cut, is its own previous frame and has no motion."""
     previous, current = (resize(one, architecture.input_size(*one.shape[:2])) for one in (previous, current))
     before, now = (thumbnail(one, architecture.cue_patch_size) for one in (previous, current))
-    if np.array_equal(before, now) or is_cut(before, now, motion := estimate_motion(before, now)):
-        return current, current, still_cues(now)
-    return previous, current, pair_cues(before, now, motion)
+    cues, motion = cues_after(None if np.array_equal(before, now) else before, now)
+    return previous if motion else current, current, cues

@@ -36,9 +36,8 @@ class ResultsFolder:
 
     def preview_names(self, inputs: Inputs) -> None:
         """Rename the sources as `enter` would for `detect`, and write nothing."""
-        Matcher(self._ledger(), "detect", self._contents(inputs, silent), lambda *_: True).enter(
-            inputs, self.path
-        )
+        matcher = Matcher(self._ledger(), "detect", self._contents(inputs, silent), lambda *_: True)
+        matcher.enter(inputs, self.path)
 
     def enter(self, inputs: Inputs, work: Work, progress: Progress = silent) -> list[ClipJob]:
         """Record the inputs as given, and rename each source after its results. Returns a job for each."""
@@ -46,9 +45,8 @@ class ResultsFolder:
         contents = self._contents(inputs, progress)
 
         def adopt(entry: Entry, source: Source) -> bool:
-            return version_1.adopt(
-                ClipFiles(self.path, entry.clip or ""), ClipJob(source, contents[source], work)
-            )
+            job = ClipJob(source, contents[source], work)
+            return version_1.adopt(ClipFiles(self.path, entry.clip or ""), job)
 
         with self._lock:
             remove_partial_files(self._assets)
@@ -105,10 +103,7 @@ class ResultsFolder:
             journal.place(new, path)
         except PermissionError:  # Windows lets nobody replace a file that Excel has open.
             new.unlink()
-            return Failure(
-                path,
-                f"{path} is open in another program or read-only, and so out of date: close it and run again",
-            )
+            return Failure(path, f"{path} is open elsewhere or read-only, and was not updated: close it")
         return None
 
     def _check_usable(self) -> None:
@@ -120,9 +115,8 @@ class ResultsFolder:
             raise VcodError(f"the report would replace {in_the_way[0]}: choose another output folder")
 
     def _ledger(self) -> Ledger:
-        return (
-            Ledger.load(self._ledger_file) if self._ledger_file.exists() else version_1.ledger_of(self.path)
-        )
+        file = self._ledger_file
+        return Ledger.load(file) if file.exists() else version_1.ledger_of(self.path)
 
     def _journal(self) -> Journal:
         return Journal(self.path, self._assets / "journal")
@@ -136,10 +130,5 @@ class ResultsFolder:
             return content_of([item.path], known) if item.path and item.path.is_file() else Content()
 
         items: list[Source | Failure] = [*inputs.sources, *inputs.failures]
-        return dict(
-            zip(
-                items,
-                with_progress(parallel_map(read, items), "Reading the inputs", len(items), progress),
-                strict=True,
-            )
-        )
+        contents = with_progress(parallel_map(read, items), "Reading the inputs", len(items), progress)
+        return dict(zip(items, contents, strict=True))

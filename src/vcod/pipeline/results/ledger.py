@@ -1,15 +1,12 @@
 """The record of every input that a results folder was ever given."""
 
-import json
-from pathlib import Path
 from typing import Literal, TypeAlias
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from vcod.errors import VcodError
-from vcod.files import replacing
 from vcod.media.listing import natural_key
 from vcod.pipeline.inputs.found import Skipped
+from vcod.reports.detect_files import JsonFile
 
 Command: TypeAlias = Literal["detect", "track"]
 
@@ -31,27 +28,12 @@ class Entry(BaseModel):
     """Other content has since been given at its path."""
 
 
-class Ledger(BaseModel):
+class Ledger(JsonFile):
     version: Literal[2] = 2
     """Of the results folder as a whole."""
-    entries: list[Entry] = []
-    skipped: dict[str, dict[str, list[str]]] = {}
+    entries: list[Entry] = Field(default_factory=list)
+    skipped: dict[str, dict[str, list[str]]] = Field(default_factory=dict)
     """The names of files that are not footage, by reason and then by folder."""
-
-    @classmethod
-    def load(cls, path: Path) -> "Ledger":
-        try:
-            return cls.model_validate(json.loads(path.read_bytes()))
-        except ValueError as error:
-            raise VcodError(
-                f"{path} is damaged or from a newer vcod: choose another output folder"
-            ) from error
-
-    def save(self, path: Path) -> None:
-        self.entries.sort(key=lambda entry: (entry.source or "", entry.clip or "", entry.digests))
-        # Pydantic's own JSON refuses file names that are not UTF-8, as those from old archives may be.
-        with replacing(path) as partial:
-            partial.write_text(json.dumps(self.model_dump(), sort_keys=True), encoding="ascii")
 
     def add_skipped(self, skipped: Skipped) -> None:
         folders, folder = self.skipped.setdefault(skipped.reason, {}), str(skipped.folder)

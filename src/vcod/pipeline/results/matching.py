@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from vcod.files import absolute
 from vcod.media.source import Source
@@ -37,19 +37,14 @@ class Matcher:
         """Rename the sources after their entries. Returns those whose path has other results already."""
         known = self._known(inputs.sources)
         taken = [entry.clip for entry in self._ledger.entries if entry.clip]
-        new = [
-            self._beside_others(footage, source) for footage, source in inputs.clips if source not in known
-        ]
-        names = iter(name_clips(new, out, taken))
-        inputs.rename(
-            [
-                known[source].clip or "" if source and source in known else next(names)
-                for _, source in inputs.clips
-            ]
-        )
+        new = [self._beside_others(*clip) for clip in inputs.clips if clip[1] not in known]
+        names, kept = iter(name_clips(new, out, taken)), {source: one.clip for source, one in known.items()}
+        inputs.rename([(source and kept.get(source)) or next(names) for _, source in inputs.clips])
 
-        entries = [*map(self._entry_of, inputs.sources), *map(self._entry_of_failure, inputs.failures)]
+        entries = [self._entry_of(source, clip=source.name) for source in inputs.sources]
+        entries += [self._entry_of(failure, failure=failure.message) for failure in inputs.failures]
         self._ledger.entries = [*self._still_needed(entries, set(map(id, known.values()))), *entries]
+        self._ledger.entries.sort(key=lambda entry: (entry.source or "", entry.clip or "", entry.digests))
         for skipped in inputs.skipped:
             self._ledger.add_skipped(skipped)
         return [source for source in inputs.sources if source not in known and self._shares_path(source)]
@@ -67,9 +62,8 @@ class Matcher:
         return known
 
     def _alike(self, source: Source) -> Iterator[Entry]:
-        return (
-            one for one in self._by_content[self._contents[source].digests] if one.command == self._command
-        )
+        alike = self._by_content[self._contents[source].digests]
+        return (entry for entry in alike if entry.command == self._command)
 
     def _unchanged(self, source: Source) -> Iterator[Entry]:
         return (entry for entry in self._alike(source) if entry.source == _path_of(source))
@@ -95,31 +89,17 @@ class Matcher:
 
     def _beside_others(self, footage: Footage, source: Source | None) -> Footage:
         """Parent folders cannot tell it from another command's results, or from other footage at its path."""
-        if source and any(
-            one.clip and one.command != self._command
-            for one in self._by_content[self._contents[source].digests]
-        ):
+        alike = self._by_content[self._contents[source].digests] if source else ()
+        if any(entry.clip and entry.command != self._command for entry in alike):
             footage = replace(footage, stem=f"{footage.stem}_{self._command}")
         return replace(footage, parent=None) if source and self._shares_path(source) else footage
 
     def _shares_path(self, source: Source) -> bool:
         return bool(source.path) and any(entry.clip for entry in self._by_path[_path_of(source)])
 
-    def _entry_of(self, source: Source) -> Entry:
-        digests, stamp = self._contents[source]
-        return Entry(
-            source=_path_of(source), command=self._command, clip=source.name, digests=digests, stamp=stamp
-        )
-
-    def _entry_of_failure(self, failure: Failure) -> Entry:
-        digests, stamp = self._contents[failure]
-        return Entry(
-            source=_path_of(failure),
-            command=self._command,
-            digests=digests,
-            stamp=stamp,
-            failure=failure.message,
-        )
+    def _entry_of(self, item: Source | Failure, **fate: Any) -> Entry:
+        digests, stamp = self._contents[item]
+        return Entry(source=_path_of(item), command=self._command, digests=digests, stamp=stamp, **fate)
 
     def _still_needed(self, entries: list[Entry], renewed: set[int]) -> Iterator[Entry]:
         """The earlier entries, less those renewed and the failures that this run has looked into again."""

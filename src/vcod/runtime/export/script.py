@@ -15,7 +15,7 @@ FIRST_LINE = "# Written by `vcod export`, which replaces this file: edit a copy.
 
 
 def video_script() -> str:
-    imports, bodies = zip(*map(_split, (arrays, resizing, flow, cues, cuts, video)), strict=True)
+    imports, bodies = zip(*map(_split, (arrays, resizing, flow, cuts, cues, video)), strict=True)
     # The real class needs pydantic.
     members = (vars(Architecture)["input_size"], vars(Architecture)["cue_patch_size"].fget)
     architecture = "\n".join(["class Architecture(SimpleNamespace):", *map(inspect.getsource, members)])

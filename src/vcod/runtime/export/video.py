@@ -14,9 +14,7 @@ import numpy as np
 from vcod.arrays import Floats, Pixels
 from vcod.media.resizing import resize
 from vcod.models.architecture import Architecture
-from vcod.motion.cues import pair_cues, still_cues, thumbnail
-from vcod.motion.cuts import is_cut
-from vcod.motion.flow import estimate_motion
+from vcod.motion.cues import cues_after, thumbnail
 
 
 class VideoDetector:
@@ -42,11 +40,8 @@ class VideoDetector:
             raise ValueError(f"a frame is uint8 RGB, (height, width, 3), not {frame.dtype} {frame.shape}")
         pixels = resize(frame, self._architecture.input_size(*frame.shape[:2]))
         before, now = self._before, thumbnail(pixels, self._architecture.cue_patch_size)
-        inputs: dict[str, Any] = {"frame": frame, "cues": still_cues(now)}
-        if before is not None and before.shape == now.shape:
-            motion = estimate_motion(before, now)
-            if not is_cut(before, now, motion):
-                inputs |= {"cues": pair_cues(before, now, motion), "memory": self._memory}
+        cues, motion = cues_after(before, now)
+        inputs = {"frame": frame, "cues": cues} | ({"memory": self._memory} if motion else {})
         probability, self._memory = self._session.run(["probability", "next_memory"], inputs)
         self._before = now
         return probability
