@@ -107,7 +107,7 @@ def test_results_show_as_pictures(detector, tmp_path):
         (lambda _: vcod.Detector(weights=torch.nn.ReLU()), "a module goes in model="),
         (lambda _: vcod.Detector(model="small"), "a module or a function"),
         (lambda _: vcod.Detector(model=red, size="big"), "number of pixels, or"),
-        (lambda _: vcod.Detector(size=352), "either weights"),
+        (lambda _: vcod.Detector(size=352), "for your own model"),
         (lambda _: vcod.Detector(tracker=red), "one of tiny, small"),
         (lambda _: vcod.Detector(ignore=(0, 0, 9, 9)), "a list of"),
         (lambda _: vcod.Detector(model=lambda _, now: now)(FRAMES), r"\(N, 1, H, W\).*\(1, 3, 96, 160\)"),

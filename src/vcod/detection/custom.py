@@ -37,9 +37,8 @@ class CustomPredictor(Predictor):
         self, frames: Iterable[PreparedFrame], known: int, stills: bool, selector: TokenSelector
     ) -> Iterator[FrameOutput]:
         for one in islice(frames, known, None):
-            logits = self._logits(
-                one.frame.pixels if one.previous is None else one.previous, one.frame.pixels
-            )
+            pixels = one.frame.pixels
+            logits = self._logits(pixels if one.previous is None else one.previous, pixels)
             # Its peak stands for its presence, and is scaled so that it caps no pixel.
             peak = float(logits.max())
             yield one.output(logits, max(peak, peak / PRESENCE_GAIN))
@@ -48,20 +47,16 @@ class CustomPredictor(Predictor):
         import torch
 
         model, size = self._model, self._size or current.shape[:2]
-        pair = (
-            torch.from_numpy(np.stack([resize(previous, size), resize(current, size)])).permute(0, 3, 1, 2)
-            / 255
-        )
+        pair = torch.from_numpy(np.stack([resize(previous, size), resize(current, size)])) / 255
         with torch.no_grad(), ExitStack() as restoring:
             if isinstance(model, torch.nn.Module):
                 if (weight := next(model.parameters(), None)) is not None:
                     pair = pair.to(weight.device, weight.dtype)
-                for (
-                    layer
-                ) in model.modules():  # A model in training would learn its statistics from these frames.
+                # In training mode it would learn its statistics from these frames.
+                for layer in model.modules():
                     restoring.callback(setattr, layer, "training", layer.training)
                 model.eval()
-            logits = model(*pair.contiguous().split(1))
+            logits = model(*pair.permute(0, 3, 1, 2).contiguous().split(1))
         shape = getattr(logits, "shape", ())
         if len(shape) != 4 or tuple(shape[:2]) != (1, 1):
             found = f"the shape {tuple(shape)}" if shape else f"a {type(logits).__name__}"

@@ -64,8 +64,10 @@ class Detector:
         self.settings = Settings(mode, weights, backbone, named_tracker, device, exact, threshold, regions)
         self.is_custom = model is not None or named_tracker is not tracker
         """It holds a user's own code, so its `settings` do not describe it."""
-        if (weights != "small" or backbone) if model is not None else size is not None:
-            raise VcodError("give either weights, which know their size, or a model and its size")
+        if model is None and size is not None:
+            raise VcodError("size is for your own model: weights know theirs")
+        if model is not None and (weights != "small" or backbone):
+            raise VcodError("give either weights or a model, and not both")
         self.predictor: Predictor = (
             OSCNetPredictor(self.settings) if model is None else CustomPredictor(model, size)
         )

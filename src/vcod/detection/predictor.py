@@ -94,14 +94,12 @@ class OSCNetPredictor(Predictor):
         window = window_around(box, (height, width), _CROP_MARGIN)
         if window.area >= _LARGEST_CROP_SHARE * height * width:
             return None
-        size = self._architecture.model_copy(update={"side": _CROP_SIDE}).input_size(
-            int(window.height), int(window.width)
-        )
+        smaller = self._architecture.model_copy(update={"side": _CROP_SIDE})
+        size = smaller.input_size(int(window.height), int(window.width))
         earlier = output.earlier_view(window)
         previous = None if earlier is None else resize(earlier, size)
-        return CropOutput(
-            window, *self._run_alone(resize(output.frame.pixels[window.window], size), previous)
-        )
+        crop = resize(output.frame.pixels[window.window], size)
+        return CropOutput(window, *self._run_alone(crop, previous))
 
     def _outputs(
         self, frames: Iterable[PreparedFrame], known: int, stills: bool, selector: TokenSelector
@@ -119,9 +117,9 @@ class OSCNetPredictor(Predictor):
             pixels, cues = [one.pixels for one in batch], [one.cues for one in batch]
             maps, presences, memory = self.runtime.run(pixels, cues, memory if batch[0].motion else ())
             for one, logits, presence in zip(batch, maps, presences, strict=True):
-                yield one.output(
-                    *self._with_flip(one.frame, logits, presence) if stills else (logits, presence)
-                )
+                if stills:
+                    logits, presence = self._with_flip(one.frame, logits, presence)
+                yield one.output(logits, presence)
 
     def _with_flip(self, frame: Frame, logits: Floats, presence: float) -> tuple[Floats, float]:
         """Flip augmentation. A still has no motion to vouch for it, but a real object survives mirroring."""

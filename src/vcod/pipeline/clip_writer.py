@@ -40,12 +40,7 @@ class ClipWriter:
     """
 
     def __init__(
-        self,
-        folder: ClipFolder,
-        job: ClipJob,
-        *,
-        events_only: bool = False,
-        with_ids: bool = False,
+        self, folder: ClipFolder, job: ClipJob, *, events_only: bool = False, with_ids: bool = False
     ) -> None:
         self._folder, self._source, self._with_ids = folder, job.source, with_ids
         self._streams = False
@@ -99,9 +94,8 @@ class ClipWriter:
             self._save_png(detections)
             self._overlay.write(files.work, detections.draw(_OVERLAY_SIDE_PIXELS), detections.clock_seconds)
         with files.unfinished_records.open("ab") as records:
-            self._records_bytes += records.write(
-                FrameRecord.of(detections).model_dump_json().encode() + b"\n"
-            )
+            line = FrameRecord.of(detections).model_dump_json().encode() + b"\n"
+            self._records_bytes += records.write(line)
         for event, best in self._events.add(detections):
             self._note_event(event, best)
         self.summary.frames += 1
@@ -136,10 +130,8 @@ class ClipWriter:
         if self.summary.stills:
             _save_jpeg(thumbnail, best.draw(_POSTER_SIDE_PIXELS))
         else:
-            _save_jpeg(
-                thumbnail,
-                close_up(best.frame.pixels, event.object_id, best.blobs[event.object_id], _CLOSE_UP_SIZE),
-            )
+            blob = best.blobs[event.object_id]
+            _save_jpeg(thumbnail, close_up(best.frame.pixels, event.object_id, blob, _CLOSE_UP_SIZE))
             if event.confidence > self._best_confidence:
                 self._best_confidence = event.confidence
                 _save_jpeg(staged.poster, best.draw(_POSTER_SIDE_PIXELS))
