@@ -10,6 +10,7 @@ from vcod.models.checkpoint import SHIPPED_FOLDER, Checkpoint
 from vcod.models.oscnet.network import OSCNet
 from vcod.motion.cues import CUE_CHANNELS
 from vcod.runtime.capture import capture, quietly
+from vcod.runtime.export.any_size import without_branches_on_size
 from vcod.runtime.export.script import SCRIPT_FILE
 from vcod.runtime.export.whole_step import ABSENT, WholeStep
 
@@ -83,7 +84,7 @@ def _graph_of(step: WholeStep) -> onnx.ModelProto:
         torch.zeros(2, 3, CUE_CHANNELS, dtype=torch.uint8),
     )
     shapes = [[-1 if isinstance(one, str) else one for one in port.shape] for port in _INPUTS.values()]
-    with quietly():
+    with quietly(), without_branches_on_size():
         program = torch.onnx.export(
             capture(step, [frame, cues, torch.zeros(5)], shapes),
             opset_version=_OPSET,

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-# Before torch 2.11, convolutions must be sure that their input fits 32-bit indices. The graph keeps no limit.
+# In older torch, convolutions must be sure that their input fits 32-bit indices. The graph keeps no limit.
 _MOST_CELLS = 128
 
 

@@ -65,7 +65,7 @@ def _is_given(optional: Tensor) -> Tensor:
 def _shaped_like(parts: list[Tensor], flat: Tensor) -> list[Tensor]:
     shaped, start = [], 0
     for part in parts:
-        end = start + part.numel()
-        shaped.append(flat[start:end].reshape(part.shape))
-        start = end
+        # Not a slice: torch 2.9 cannot export one of a tensor whose length depends on data.
+        shaped.append(flat.index_select(0, start + torch.arange(part.numel())).reshape(part.shape))
+        start = start + part.numel()
     return shaped
