@@ -17,9 +17,14 @@ MOTION_CHANNELS = np.s_[..., 3:]
 """All zero for a still. The last one is a constant that tells a still from a pair in which nothing moved."""
 
 
+def cue_grid(height: int, width: int, patch_size: int) -> tuple[int, int]:
+    """The rows and columns of the cues for a network input of this many pixels."""
+    return height * CELLS_PER_PATCH // patch_size, width * CELLS_PER_PATCH // patch_size
+
+
 def thumbnail(frame: Pixels, patch_size: int) -> Pixels:
     """A network input at the cues' size, which is `CELLS_PER_PATCH` for each `patch_size` pixels."""
-    return resize(frame, tuple(length * CELLS_PER_PATCH // patch_size for length in frame.shape[:2]))
+    return resize(frame, cue_grid(frame.shape[0], frame.shape[1], patch_size))
 
 
 def _difference(current: Pixels, previous: Pixels, origins: Floats) -> Floats:

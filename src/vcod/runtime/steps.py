@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from vcod.models.encoders.base import SparseEncoder
 from vcod.models.oscnet.network import OSCNet
-from vcod.motion.cues import CELLS_PER_PATCH, CUE_CHANNELS
+from vcod.motion.cues import CUE_CHANNELS, cue_grid
 
 _EXAMPLE_PATCHES = (6, 8)
 
@@ -63,7 +63,7 @@ class SparseStep(nn.Module):
 
 def _example_pictures(network: OSCNet) -> dict[str, Tensor]:
     size = [count * network.architecture.stride for count in _EXAMPLE_PATCHES]
-    cells = [length * CELLS_PER_PATCH // network.architecture.cue_patch_size for length in size]
+    cells = cue_grid(size[0], size[1], network.architecture.cue_patch_size)
     return {"frame": torch.zeros(1, *size, 3).byte(), "cues": torch.zeros(1, *cells, CUE_CHANNELS).byte()}
 
 

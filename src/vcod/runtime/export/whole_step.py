@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from vcod.models.architecture import PRESENCE_GAIN
 from vcod.models.oscnet.network import OSCNet
-from vcod.motion.cues import CELLS_PER_PATCH, CUE_CHANNELS
+from vcod.motion.cues import CUE_CHANNELS, cue_grid
 from vcod.runtime.export.resizing import as_length, as_tensor, input_cells, resize
 
 ABSENT: dict[str, NDArray[Any]] = {
@@ -32,8 +32,8 @@ class WholeStep(nn.Module):
         rows, columns = input_cells(frame.shape[0], frame.shape[1], side, architecture.stride)
         height, width = rows * architecture.stride, columns * architecture.stride
         pixels = resize(frame, (height, width))
-        cells = [length * CELLS_PER_PATCH // architecture.cue_patch_size for length in (height, width)]
-        still_cues = F.pad(resize(pixels, (cells[0], cells[1])), (0, CUE_CHANNELS - 3))
+        cells = cue_grid(height, width, architecture.cue_patch_size)
+        still_cues = F.pad(resize(pixels, cells), (0, CUE_CHANNELS - 3))
 
         embedding = network.embed(pixels[None])
         own = network.encoder.remember(embedding)
